@@ -1,0 +1,205 @@
+"""Fitted maps from scores to probabilities. They are plain data, and all that gets saved."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, get_args
+
+import numpy as np
+
+from evenodds.calibration._inputs import Floats
+from evenodds.calibration._rows import Axis, Scores, sigmoid
+from evenodds.calibration._table import locate
+
+
+def _require(condition: object, what: str) -> None:
+    if not condition:
+        raise ValueError(what)
+
+
+def _check_knots(axis: str, knots: Floats, values: Floats, extra: int = 0) -> None:
+    _require(axis in get_args(Axis), f"{axis!r} is not an axis")
+    _require(len(values) == len(knots) + extra > 0, "the knots and their values differ in number")
+    _require((knots[1:] > knots[:-1]).all(), "the knots do not rise")
+
+
+def _check_probabilities(values: Floats) -> None:
+    _require(((values >= 0) & (values <= 1)).all(), "a probability lies outside [0, 1]")
+
+
+class Curve(ABC):
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def __call__(self, scores: Scores) -> Floats: ...
+
+    @property
+    def keeps_ranking(self) -> bool:
+        """Whether a higher score always gets a higher probability, short of rounding."""
+        return False
+
+
+@dataclass(frozen=True)
+class Identity(Curve):
+    kind = "identity"
+
+    def __call__(self, scores: Scores) -> Floats:
+        return scores.probability
+
+    @property
+    def keeps_ranking(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class Logistic(Curve):
+    """Log-odds that equal `level` at the first knot and have the given slope at each knot.
+
+    The slope is linear between knots and constant beyond them: one knot makes a straight line,
+    two a parabola, more a quadratic spline.
+    """
+
+    kind = "logistic"
+    axis: Axis
+    knots: Floats
+    slopes: Floats
+    level: float
+
+    def __post_init__(self) -> None:
+        _check_knots(self.axis, self.knots, self.slopes)
+
+    def log_odds(self, x: Floats) -> Floats:
+        knots, slopes = self.knots, self.slopes
+        if len(knots) == 1:
+            line: Floats = x - knots[0]
+            line *= slopes[0]
+            line += self.level
+            return line
+        gaps = np.diff(knots)
+        levels = np.cumsum([self.level, *(gaps * (slopes[1:] + slopes[:-1]) / 2)])
+        bends = np.concatenate([[0], np.diff(slopes) / gaps / 2, [0]])
+        piece = locate(knots, x)
+        left = np.concatenate([[0], np.arange(len(knots))])
+        run = x - knots[left].take(piece)
+        out: Floats = bends.take(piece) * run
+        out += slopes[left].take(piece)
+        out *= run
+        out += levels[left].take(piece)
+        return out
+
+    def __call__(self, scores: Scores) -> Floats:
+        return sigmoid(self.log_odds(scores.on(self.axis)))
+
+    @property
+    def keeps_ranking(self) -> bool:
+        return bool((self.slopes > 0).all())
+
+
+def log_probabilities(log_odds: Floats) -> tuple[Floats, Floats]:
+    """ln p and -ln(1 - p), without forming p."""
+    tail = np.log1p(np.exp(-np.abs(log_odds)))
+    return np.minimum(log_odds, 0) - tail, np.maximum(log_odds, 0) + tail
+
+
+@dataclass(frozen=True)
+class BetaCurve(Curve):
+    """Log-odds of a ln p - b ln(1 - p) + c."""
+
+    kind = "beta"
+    a: float
+    b: float
+    c: float
+
+    def __call__(self, scores: Scores) -> Floats:
+        low, high = log_probabilities(scores.log_odds)
+        return sigmoid(self.a * low + self.b * high + self.c)
+
+    @property
+    def keeps_ranking(self) -> bool:
+        return min(self.a, self.b) > 0
+
+
+@dataclass(frozen=True)
+class Polyline(Curve):
+    """Straight lines between knots, and flat beyond them."""
+
+    kind = "polyline"
+    axis: Axis
+    knots: Floats
+    values: Floats
+
+    def __post_init__(self) -> None:
+        _check_knots(self.axis, self.knots, self.values)
+        _check_probabilities(self.values)
+
+    @classmethod
+    def flat(cls, value: float) -> "Polyline":
+        return cls("score", np.zeros(1), np.array([value]))
+
+    def __call__(self, scores: Scores) -> Floats:
+        knots, values = self.knots, self.values
+        if len(knots) == 1:
+            return np.full(len(scores.score), values[0])
+        x = scores.on(self.axis).clip(knots[0], knots[-1])
+        piece = locate(knots[1:-1], x)
+        # Through the share of the gap covered: a slope would overflow between subnormal knots.
+        x -= knots.take(piece)
+        x /= np.diff(knots).take(piece)
+        x *= np.diff(values).take(piece)
+        x += values.take(piece)
+        return x.clip(max=values[1:].take(piece))
+
+
+@dataclass(frozen=True)
+class Steps(Curve):
+    """`values[i]` for a score with exactly i knots below it."""
+
+    kind = "steps"
+    axis: Axis
+    knots: Floats
+    values: Floats
+
+    def __post_init__(self) -> None:
+        _check_knots(self.axis, self.knots, self.values, extra=1)
+        _check_probabilities(self.values)
+
+    def __call__(self, scores: Scores) -> Floats:
+        return self.values.take(locate(self.knots, scores.on(self.axis)))
+
+
+@dataclass(frozen=True)
+class Bracket(Curve):
+    """A Venn-Abers interval, merged into the probability with the least worst-case log loss."""
+
+    kind = "bracket"
+    lower: Curve
+    upper: Curve
+
+    def __call__(self, scores: Scores) -> Floats:
+        upper = self.upper(scores)
+        return upper / np.maximum(1 - self.lower(scores) + upper, 1e-300)
+
+
+@dataclass(frozen=True)
+class Blend(Curve):
+    """A weighted mean of curves, kept strictly between 0 and 1."""
+
+    kind = "blend"
+    shares: Floats
+    parts: tuple[Curve, ...]
+    floor: float
+
+    def __post_init__(self) -> None:
+        _require(len(self.shares) == len(self.parts), "the parts and shares differ in number")
+        _require(abs(self.shares.sum() - 1) < 1e-9, "the shares do not sum to 1")
+        _require(1e-16 < self.floor < 0.5, "the floor lies outside (1e-16, 0.5)")
+        _check_probabilities(self.shares)
+
+    def __call__(self, scores: Scores) -> Floats:
+        mean = np.zeros(len(scores.score))
+        for share, part in zip(self.shares, self.parts, strict=True):
+            mean += share * part(scores)
+        return np.asarray(self.floor + (1 - 2 * self.floor) * mean.clip(max=1))
+
+    @property
+    def keeps_ranking(self) -> bool:
+        return all(part.keeps_ranking for part in self.parts)

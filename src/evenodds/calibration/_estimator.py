@@ -1,0 +1,113 @@
+"""The calibrator as a scikit-learn estimator."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from evenodds._errors import EvenoddsError
+from evenodds.calibration import Fitted, Rows, load, method_named, save
+from evenodds.calibration._fitted import Candidate
+from evenodds.calibration._inputs import Floats, ScoreType
+from evenodds.calibration._table import Strategy
+
+
+class NotCalibratedError(EvenoddsError, NotFittedError):  # type: ignore[misc]
+    """Something was asked of a calibrator before it was fitted."""
+
+
+class Calibrator(BaseEstimator):  # type: ignore[misc]
+    """Learn a map from a classifier's scores to probabilities.
+
+    Parameters
+    ----------
+    method : str
+        One of `evenodds.METHODS`. "auto" blends smooth curves by cross-validation.
+    score_type : {"probability", "margin"}
+        Probabilities lie in [0, 1]. Margins are any finite numbers, such as log-odds.
+    bins, strategy : int, {"uniform", "quantile"}
+        The bins of "histogram", "binned_sigmoid" and "binned_isotonic".
+    pos_label : object
+        The positive class. Not needed for 0/1, -1/1, true/false or yes/no.
+
+    Attributes
+    ----------
+    keeps_ranking_ : bool
+        Whether a higher score always gets a higher probability, short of rounding.
+    candidates_ : tuple of (name, share, log_loss, brier)
+        For "auto", each curve's share of the blend and its cross-validated losses.
+    """
+
+    fitted_: Fitted
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        score_type: ScoreType = "probability",
+        bins: int = 10,
+        strategy: Strategy = "uniform",
+        pos_label: object = None,
+    ) -> None:
+        self.method = method
+        self.score_type = score_type
+        self.bins = bins
+        self.strategy = strategy
+        self.pos_label = pos_label
+
+    def fit(
+        self, scores: ArrayLike, labels: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Fit to rows that the classifier was not trained on. Each has shape (n,) or (n, 1)."""
+        method = method_named(self.method, bins=self.bins, strategy=self.strategy)
+        rows = Rows.checked(
+            scores, labels, sample_weight, score_type=self.score_type, pos_label=self.pos_label
+        )
+        self.fitted_ = method.fit(rows)
+        return self
+
+    def predict(self, scores: ArrayLike) -> Floats:
+        """The probability of the positive class, of shape (n,)."""
+        return self._fitted().predict(scores)
+
+    def predict_interval(self, scores: ArrayLike) -> Floats:
+        """The lower and upper Venn-Abers probabilities, of shape (n, 2)."""
+        return self._fitted().predict_interval(scores)
+
+    def explain(self) -> str:
+        """What was fitted and, for "auto", why."""
+        return self._fitted().explain()
+
+    @property
+    def keeps_ranking_(self) -> bool:
+        return self._fitted().curve.keeps_ranking
+
+    @property
+    def candidates_(self) -> tuple[Candidate, ...]:
+        return self._fitted().candidates
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted calibrator as JSON, atomically."""
+        save(self._fitted(), Path(path))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a saved calibrator. It predicts the same bits as the one that was saved."""
+        fitted = load(Path(path))
+        calibrator = cls(fitted.method, score_type=fitted.score_type)
+        calibrator.fitted_ = fitted
+        return calibrator
+
+    def _fitted(self) -> Fitted:
+        if not hasattr(self, "fitted_"):
+            raise NotCalibratedError("This Calibrator is not fitted. Call fit(scores, labels).")
+        return self.fitted_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, False
+        tags.target_tags.required = True
+        return tags

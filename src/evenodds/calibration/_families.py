@@ -1,0 +1,133 @@
+"""Maximum-likelihood fits of the smooth curves to a table of scores."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from evenodds.calibration._curves import BetaCurve, Logistic, log_probabilities
+from evenodds.calibration._inputs import Floats
+from evenodds.calibration._newton import Solution, log_loss_sum, solve
+from evenodds.calibration._rows import Axis, logit, sigmoid
+from evenodds.calibration._table import Table, fine_cells, quantile_edges
+
+WARM_START_ROWS = 4096
+LEAST_RISE = 1e-6  # in log-odds over the scores' range: enough to keep the ranking
+SPLINE_KNOTS = 9
+SPLINE_STIFFNESS = (300.0, 30.0, 3.0, 0.3, 0.03)
+
+
+def smoothed(table: Table) -> Table:
+    """Platt's targets: (N+ + 1) / (N+ + 2) for a positive, 1 / (N- + 2) for a negative."""
+    positives = table.positives.sum()
+    high, low = (positives + 1) / (positives + 2), 1 / (table.weight.sum() - positives + 2)
+    return table._replace(positives=table.positives * (high - low) + table.weight * low)
+
+
+def separated(table: Table) -> bool:
+    """Whether a threshold parts the classes, so that the likelihood has no maximum."""
+    sample = Table(*(column[:: len(column) // 256 + 1] for column in table))
+    for part in (sample, table):  # an overlap in the sample settles it
+        high, low = part.x[part.positives > 0], part.x[part.positives < part.weight]
+        if high.size and low.size and high.min() < low.max() and low.min() < high.max():
+            return False
+    return True
+
+
+def coarsened(table: Table) -> Table:
+    return table.grouped(fine_cells(table.x))
+
+
+def _regress(
+    table: Table, features: Callable[[Floats], list[Floats]], *, rising: bool, intercept: bool
+) -> Solution:
+    """The intercept, if any, comes last."""
+    stages = [coarsened(table), table] if len(table.x) > WARM_START_ROWS else [table]
+    count = len(features(table.x[:1]))
+    least = LEAST_RISE / max(np.ptp(stages[0].x), 1.0) if rising else -np.inf
+    lower = np.array([least] * count + [-np.inf] * intercept)
+    start = np.zeros(count + intercept)
+    if intercept:
+        start[-1] = logit(np.array([stages[0].base_rate]))[0]
+    for x, weight, positives in stages:
+        design = np.array(features(x) + [np.ones(len(x))] * intercept)
+        solution = solve(design, weight, positives, start, lower=lower)
+        start = solution.coefficients
+    return solution
+
+
+def _middle(table: Table) -> Floats:
+    """A score from which to measure the others, so that an offset costs no precision."""
+    return np.median(table.x[:: len(table.x) // 1024 + 1], keepdims=True)
+
+
+def line(table: Table, axis: Axis = "log_odds", *, rising: bool = False) -> Logistic:
+    middle = _middle(table)
+    slope, level = _regress(table, lambda x: [x - middle], rising=rising, intercept=True)[0]
+    return Logistic(axis, middle, np.array([slope]), float(level))
+
+
+def line_through_zero(table: Table) -> Logistic:
+    slope = _regress(table, lambda x: [x], rising=True, intercept=False).coefficients
+    return Logistic("log_odds", np.zeros(1), slope, 0.0)
+
+
+def beta(table: Table) -> BetaCurve:
+    solution = _regress(table, lambda x: list(log_probabilities(x)), rising=True, intercept=True)
+    return BetaCurve(*solution.coefficients.tolist())
+
+
+class _Basis:
+    """Features whose coefficients are the slopes of a `Logistic` curve at its knots."""
+
+    def __init__(self, axis: Axis, knots: Floats, middle: Floats) -> None:
+        units = [Logistic(axis, knots, slopes, 0.0) for slopes in np.eye(len(knots))]
+        self.units = [replace(unit, level=-unit.log_odds(middle)[0]) for unit in units]
+
+    def __call__(self, x: Floats) -> list[Floats]:
+        return [unit.log_odds(x) for unit in self.units]
+
+    def curve(self, coefficients: Floats) -> Logistic:
+        slopes = coefficients[:-1]
+        level = coefficients[-1] + slopes @ [unit.level for unit in self.units]
+        return replace(self.units[0], slopes=slopes, level=float(level))
+
+
+def parabola(table: Table) -> Logistic:
+    """A parabola rises over the scores' range if its slope is positive at both ends."""
+    basis = _Basis("log_odds", np.unique([table.x.min(), table.x.max()]), _middle(table))
+    return basis.curve(_regress(table, basis, rising=True, intercept=True).coefficients)
+
+
+def spline(cells: Table, axis: Axis = "log_odds") -> Logistic:
+    """A rising quadratic spline through sorted cells, penalised for changes of slope.
+
+    The penalty is the one with the highest marginal likelihood, by Laplace's approximation.
+    """
+    x, weight, positives = cells
+    straight = line(cells, axis, rising=True)
+    p = sigmoid(straight.log_odds(x))
+    information = weight * (p * (1 - p) + 1e-12)
+    information /= information.sum()
+    # Half of the knots follow the rows, and half the scores at which the outcome is in doubt.
+    density = (information + weight / weight.sum()) * 1e6
+    inner = quantile_edges(x, density, 2 * SPLINE_KNOTS)[::2]
+    knots = np.unique(inner)
+    if len(knots) < 2:
+        return straight
+    basis = _Basis(axis, knots, straight.knots)
+    design = np.array([*basis(x), np.ones(len(x))])
+    spread = information @ np.abs(x - information @ x)
+    changes = np.diff(np.eye(len(knots) + 1)[:-1], axis=0) * spread
+    lower = np.append(np.full(len(knots), LEAST_RISE / max(np.ptp(x), 1.0)), -np.inf)
+    b = np.append(np.full(len(knots), straight.slopes[0]), straight.level)
+    fits = []
+    for stiffness in SPLINE_STIFFNESS:
+        penalty = stiffness * changes.T @ changes
+        b, hessian = solve(
+            design, weight, positives, b, lower=lower, penalty=penalty, tolerance=1e-5
+        )
+        cost = 2 * log_loss_sum(b @ design, weight, positives) + b @ penalty @ b
+        cost += np.linalg.slogdet(hessian)[1] - len(changes) * np.log(stiffness)
+        fits.append((cost, b))
+    return basis.curve(min(fits, key=lambda fit: fit[0])[1])

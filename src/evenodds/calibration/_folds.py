@@ -1,0 +1,35 @@
+"""Cross-validation on calibration rows."""
+
+import numpy as np
+
+from evenodds._errors import EvenoddsError
+from evenodds.calibration._inputs import Floats, Indices
+from evenodds.calibration._method import Method
+from evenodds.calibration._rows import Rows
+
+
+def stratified_folds(rows: Rows, folds: int, repeats: int = 1) -> list[Indices]:
+    """Each row's fold, for each repeat: random, stratified, and blind to the order of the rows."""
+    rng = np.random.default_rng(0)
+    score = rows.scores.score
+    order = np.argsort(score) if rows.weights is None else np.lexsort([rows.weights, score])
+    is_positive = rows.labels[order]
+    classes = [order[is_positive], order[~is_positive]]
+    assignments = np.empty((repeats, len(rows)), np.intp)
+    for assignment in assignments:
+        dealt = np.concatenate([rng.permutation(members) for members in classes])
+        assignment[dealt] = np.arange(len(rows)) % folds
+    return list(assignments)
+
+
+def out_of_fold(method: Method, rows: Rows, folds: int = 5) -> Floats:
+    """Each row's probability from a calibrator that was fitted without it."""
+    rarer = int(min(rows.labels.sum(), (~rows.labels).sum()))
+    if rarer < 2:
+        raise EvenoddsError("Cross-validation needs two rows of each class. Add more rows.")
+    (assignment,) = stratified_folds(rows, folds)
+    probabilities = np.empty(len(rows))
+    for fold in range(min(folds, len(rows))):
+        held = assignment == fold
+        probabilities[held] = method.fit(rows.take(~held)).predict(rows.scores.score[held])
+    return probabilities

@@ -1,0 +1,97 @@
+"""Methods built on isotonic regression."""
+
+import numpy as np
+
+from evenodds.calibration._curves import Bracket, Curve, Polyline, Steps
+from evenodds.calibration._inputs import Floats
+from evenodds.calibration._method import Method
+from evenodds.calibration._rows import Axis, Rows
+from evenodds.calibration._table import Table, isotonic_blocks, run_starts
+
+
+def isotonic_curve(table: Table, axis: Axis) -> Polyline:
+    """Flat over each block of a pooled table, and linear between blocks."""
+    bounds, rates = isotonic_blocks(table)
+    ends = np.column_stack([bounds[:-1], bounds[1:] - 1]).ravel()
+    ends, first = np.unique(ends, return_index=True)
+    return Polyline(axis, table.x[ends], rates[first // 2])
+
+
+def _axis(rows: Rows) -> Axis:
+    """Margins are clipped like log-odds, so that the gaps between them cannot overflow."""
+    return "log_odds" if rows.scores.score_type == "margin" else "score"
+
+
+class Isotonic(Method):
+    """The rising curve with the least squared error (Zadrozny and Elkan, 2002)."""
+
+    name = "isotonic"
+
+    def curve(self, rows: Rows) -> Curve:
+        return isotonic_curve(rows.pooled(_axis(rows)), _axis(rows))
+
+
+class CenteredIsotonic(Method):
+    """Lines between the centres of the isotonic blocks (Oron and Flournoy, 2017)."""
+
+    name = "centered_isotonic"
+
+    def curve(self, rows: Rows) -> Curve:
+        x, weight, _ = table = rows.pooled(_axis(rows))
+        bounds, rates = isotonic_blocks(table)
+        starts = bounds[:-1]
+        centres = np.add.reduceat(weight * x, starts) / np.add.reduceat(weight, starts)
+        return Polyline(_axis(rows), centres.clip(x[starts], x[bounds[1:] - 1]), rates)
+
+
+class VennAbers(Method):
+    """Isotonic regression with the new row added as 0, and as 1 (Vovk et al., 2015)."""
+
+    name = "venn_abers"
+    needs_spread = False
+
+    def curve(self, rows: Rows) -> Curve:
+        x, weight, positives = table = rows.pooled("score")
+        upper = _with_a_positive(table)
+        mirror = Table(-x[::-1], weight[::-1], (weight - positives)[::-1])
+        lower = 1 - _with_a_positive(mirror)[::-1]
+        # The lower bound steps up on reaching a score, and the upper on passing it.
+        return Bracket(_steps(np.nextafter(x, -np.inf), lower), _steps(x, upper))
+
+
+def _steps(knots: Floats, values: Floats) -> Steps:
+    starts = run_starts(values)
+    return Steps("score", knots[starts[1:] - 1], values[starts])
+
+
+def _with_a_positive(table: Table) -> Floats:
+    """The isotonic fit at a new positive row that has 0, 1, ... entries below it.
+
+    On the diagram of cumulative sums, the new row's block starts at some earlier point and ends
+    at a corner of the convex hull. So the fit is the running maximum, over starting points, of
+    the slope of the tangent to the hull from that point moved by (-1, -1). Only points that the
+    move takes below the hull can raise that maximum above the block's own rate, and they are few.
+    """
+    bounds, rates = isotonic_blocks(table)
+    across, up = (np.concatenate([[0], np.cumsum(column)]) for column in table[1:])
+    corner_across, corner_up = across[bounds], up[bounds]
+    sizes = np.diff(bounds)
+    rate = np.repeat(rates, sizes)
+    height = up[:-1] - rate * across[:-1]
+    height -= np.repeat(height[bounds[:-1]], sizes)
+    starts = np.flatnonzero(height < 1)
+
+    def slope(corner: np.ndarray) -> Floats:
+        run = corner_across[corner] - across[starts] + 1
+        return np.asarray((corner_up[corner] - up[starts] + 1) / run)
+
+    # The slope falls and then rises along the hull, so bisection finds the tangent.
+    last = len(bounds) - 1
+    low, high = np.searchsorted(bounds, starts, side="right"), np.full(len(starts), last)
+    while (low < high).any():
+        middle = (low + high) // 2
+        falls = (middle < high) & (slope(np.minimum(middle + 1, last)) < slope(middle))
+        low, high = np.where(falls, middle + 1, low), np.where(falls, high, middle)
+    fit = np.zeros(len(across))
+    fit[starts], fit[-1] = slope(low), 1
+    return np.maximum.accumulate(fit.clip(max=1))

@@ -1,0 +1,74 @@
+"""Reliability curves, with the band that a calibrated forecast would stay in."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from evenodds.calibration import Floats, Rows
+from evenodds.calibration._isotonic import isotonic_curve
+from evenodds.calibration._table import Table, fine_cells, isotonic_blocks
+from evenodds.metrics._samples import Samples
+
+BAND_DRAWS = 500
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """A curve through (`forecast`, `rate`), and a pointwise consistency band over `band_forecast`.
+
+    `weight` is the weight of the rows behind each point: their number, without sample weights.
+    """
+
+    kind: str
+    forecast: Floats
+    rate: Floats
+    weight: Floats
+    band_forecast: Floats
+    band_low: Floats
+    band_high: Floats
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: np.asarray(value).tolist() for key, value in asdict(self).items()}
+
+    @classmethod
+    def from_dict(cls, entries: dict[str, Any]) -> Self:
+        arrays = {key: np.array(value) for key, value in entries.items() if key != "kind"}
+        return cls(entries["kind"], **arrays)
+
+
+def _tails(level: float) -> Floats:
+    return np.array([(1 - level) / 2, (1 + level) / 2])
+
+
+def binned_reliability(samples: Samples, level: float) -> Reliability:
+    """The band is binomial at each bin's mean forecast, which errs on the wide side."""
+    from scipy.stats import binom
+
+    used = samples.binned.weight[0] > 0
+    weight, positives, expected, squares = (column[0, used] for column in samples.binned)
+    forecast, rows = (expected / weight).clip(0, 1), np.round(weight**2 / squares)
+    low, high = binom.ppf(_tails(level)[:, None], rows, forecast) / rows
+    return Reliability("binned", forecast, positives / weight, weight, forecast, low, high)
+
+
+def corp_reliability(rows: Rows, level: float) -> Reliability:
+    """Isotonic regression (Dimitriadis, Gneiting and Jordan, 2021).
+
+    The band comes from outcomes simulated at the forecasts, pooled into fine cells.
+    """
+    pooled = rows.pooled("score")
+    curve = isotonic_curve(pooled, "score")
+    weight = np.diff(np.cumsum(pooled.weight)[np.searchsorted(pooled.x, curve.knots)], prepend=0)
+
+    table, cell = rows.table("score"), fine_cells(rows.scores.log_odds)
+    cells = table.grouped(cell)
+    squares = np.bincount(cell, table.weight**2)
+    sizes = np.round(cells.weight**2 / squares[np.bincount(cell) > 0]).astype(int)
+    forecast = cells.x.clip(0, 1)
+    fits = []
+    for hits in np.random.default_rng(0).binomial(sizes, forecast, (BAND_DRAWS, len(sizes))):
+        bounds, rates = isotonic_blocks(Table(forecast, cells.weight, cells.weight * hits / sizes))
+        fits.append(np.repeat(rates, np.diff(bounds)))
+    low, high = np.quantile(fits, _tails(level), axis=0)
+    return Reliability("corp", curve.knots, curve.values, weight, forecast, low, high)

@@ -1,0 +1,224 @@
+"""Every metric, for a batch of weightings of the same forecasts.
+
+The data as they are make a batch of one, and bootstrap draws a larger one, so each formula stands
+once. An undefined value is NaN here.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evenodds.calibration import Floats, Indices, Strategy
+from evenodds.calibration._families import line, separated
+from evenodds.calibration._newton import Solution, solve
+from evenodds.calibration._rows import Scores
+from evenodds.calibration._table import Table, isotonic_blocks, quantile_edges, uniform_edges
+from evenodds.metrics._smooth_ece import smooth_ece
+
+EPSILON = float(np.finfo(float).eps)
+THRESHOLD = 0.5
+
+
+class Forecasts:
+    """Distinct probabilities in rising order, and what the metrics need of them in every draw."""
+
+    def __init__(self, p: Floats) -> None:
+        self.p = p
+        self.cut = int(np.searchsorted(p, THRESHOLD))
+        self.cox_start: Floats | None = None
+
+    @cached_property
+    def squared_errors(self) -> tuple[Floats, Floats]:
+        return self.p**2, (1 - self.p) ** 2
+
+    @cached_property
+    def log_losses(self) -> tuple[Floats, Floats]:
+        p = self.p.clip(EPSILON, 1 - EPSILON)  # as scikit-learn does
+        return -np.log(1 - p), -np.log(p)
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        return Scores.with_limits(self.p, "probability").log_odds
+
+    @cached_property
+    def cox_design(self) -> Floats:
+        return np.array([self.log_odds, np.ones(len(self.p))])
+
+
+class Bins(NamedTuple):
+    """Sums in each bin, of shape (draws, bins)."""
+
+    weight: Floats
+    positives: Floats
+    expected: Floats
+    squares: Floats
+
+
+def sums_between(values: Floats, cuts: Indices) -> Floats:
+    """Sum the last axis between the cuts, which may coincide."""
+    bounds = np.concatenate([[0], cuts, [values.shape[-1]]])
+    filled = bounds[:-1] < bounds[1:]
+    sums = np.zeros((*values.shape[:-1], len(filled)))
+    sums[..., filled] = np.add.reduceat(values, bounds[:-1][filled], axis=-1)
+    return sums
+
+
+@dataclass(frozen=True)
+class Samples:
+    """At each forecast: the rows' weight, that of the positives, and the sum of squared weights.
+
+    Each has shape (draws, forecasts). `squares` makes variances those of a sample of rows, whatever
+    the scale of the weights.
+    """
+
+    forecasts: Forecasts
+    weight: Floats
+    positives: Floats
+    squares: Floats
+    bins: int
+    strategy: Strategy
+
+    def compute(self, names: tuple[str, ...]) -> dict[str, Floats]:
+        with np.errstate(all="ignore"):
+            return {name: getattr(self, name)() for name in names}
+
+    @cached_property
+    def negatives(self) -> Floats:
+        return self.weight - self.positives
+
+    @cached_property
+    def total(self) -> Floats:
+        return np.asarray(self.weight.sum(axis=1))
+
+    @cached_property
+    def total_positives(self) -> Floats:
+        return np.asarray(self.positives.sum(axis=1))
+
+    @cached_property
+    def expected(self) -> Floats:
+        return self.weight * self.forecasts.p
+
+    @cached_property
+    def residuals(self) -> Floats:
+        return self.positives - self.expected
+
+    def _mean(self, losses: tuple[Floats, Floats]) -> Floats:
+        return (self.negatives @ losses[0] + self.positives @ losses[1]) / self.total
+
+    def base_rate(self) -> Floats:
+        return self.total_positives / self.total
+
+    def mean_probability(self) -> Floats:
+        return self.weight @ self.forecasts.p / self.total
+
+    def accuracy(self) -> Floats:
+        cut = self.forecasts.cut
+        right = self.negatives[:, :cut].sum(axis=1) + self.positives[:, cut:].sum(axis=1)
+        return np.asarray(right / self.total)
+
+    def f1(self) -> Floats:
+        cut = self.forecasts.cut
+        hits, called = self.positives[:, cut:].sum(axis=1), self.weight[:, cut:].sum(axis=1)
+        return np.asarray(2 * hits / (called + self.total_positives))
+
+    def auc(self) -> Floats:
+        up_to = np.cumsum(self.negatives, axis=1)
+        wins = np.vecdot(self.positives, up_to) - np.vecdot(self.positives, self.negatives) / 2
+        return np.asarray(wins / (self.total_positives * up_to[:, -1]))
+
+    def brier(self) -> Floats:
+        return self._mean(self.forecasts.squared_errors)
+
+    def log_loss(self) -> Floats:
+        return self._mean(self.forecasts.log_losses)
+
+    @cached_property
+    def binned(self) -> Bins:
+        p = self.forecasts.p
+        columns = (self.weight, self.positives, self.expected, self.squares)
+        if self.strategy == "uniform":
+            cuts = np.searchsorted(p, uniform_edges(self.bins), side="right")
+            return Bins(*(sums_between(column, cuts) for column in columns))
+        each = [np.searchsorted(p, quantile_edges(p, w, self.bins), "right") for w in self.weight]
+        return Bins(*(np.array(list(map(sums_between, column, each))) for column in columns))
+
+    def ece(self) -> Floats:
+        return np.asarray(np.abs(self.binned.positives - self.binned.expected).sum(1) / self.total)
+
+    def mce(self) -> Floats:
+        weight, positives, expected, _ = self.binned
+        return np.asarray(np.nanmax(np.abs(positives - expected) / weight, axis=1))
+
+    def ece_debiased(self) -> Floats:
+        """The root-mean-square gap, less its sampling noise (Kumar, Liang and Ma, 2019)."""
+        weight, positives, expected, squares = self.binned
+        rate, rows = positives / weight, weight**2 / squares
+        excess = (rate - expected / weight) ** 2 - rate * (1 - rate) / (rows - 1)
+        mean = np.where(rows > 1 + 1e-9, weight * excess, 0).sum(axis=1) / self.total
+        return np.asarray(np.sqrt(mean.clip(min=0)))
+
+    def smooth_ece(self) -> Floats:
+        def between(edges: Floats) -> Floats:
+            cuts = np.searchsorted(self.forecasts.p, edges)
+            return sums_between(self.residuals, cuts) / self.total[:, None]
+
+        return smooth_ece(between)
+
+    def uncertainty(self) -> Floats:
+        return self.base_rate() * (1 - self.base_rate())
+
+    @cached_property
+    def recalibrated_brier(self) -> Floats:
+        """The Brier score after isotonic regression on these same rows, as CORP defines it."""
+        scores = []
+        for weight, positives in zip(self.weight, self.positives, strict=True):
+            table = Table(self.forecasts.p, weight, positives)
+            if not weight.all():
+                table = table.take(np.flatnonzero(weight > 0))
+            bounds, rates = isotonic_blocks(table)
+            scores.append(np.add.reduceat(table.positives, bounds[:-1]) @ (1 - rates))
+        return np.array(scores) / self.total
+
+    def miscalibration(self) -> Floats:
+        return (self.brier() - self.recalibrated_brier).clip(min=0)
+
+    def discrimination(self) -> Floats:
+        return (self.uncertainty() - self.recalibrated_brier).clip(min=0)
+
+    @cached_property
+    def cox(self) -> list[Solution | None]:
+        """The joint logistic fit of the outcome on the log-odds (Cox, 1958), where it is finite."""
+        forecasts = self.forecasts
+        fits: list[Solution | None] = []
+        for weight, positives in zip(self.weight, self.positives, strict=True):
+            table = Table(forecasts.log_odds, weight, positives)
+            if separated(table):
+                fits.append(None)
+                continue
+            if forecasts.cox_start is None:
+                fit = line(table)
+                forecasts.cox_start = np.append(fit.slopes, fit.log_odds(np.zeros(1)))
+            # Within a hundredth of a standard error after the last step, as a draw needs.
+            enough = 0.1 / weight.sum() * (self.squares[0].sum() / weight.sum())
+            start = forecasts.cox_start
+            fits.append(solve(forecasts.cox_design, weight, positives, start, tolerance=enough))
+        return fits
+
+    def slope(self) -> Floats:
+        return np.array([fit.coefficients[0] if fit else np.nan for fit in self.cox])
+
+    def intercept(self) -> Floats:
+        return np.array([fit.coefficients[1] if fit else np.nan for fit in self.cox])
+
+    def spiegelhalter_z(self) -> Floats:
+        p = self.forecasts.p
+        lean = 1 - 2 * p
+        return np.asarray(self.residuals @ lean / np.sqrt(self.squares @ (lean**2 * p * (1 - p))))
+
+    def hosmer_lemeshow(self) -> Floats:
+        weight, positives, expected, squares = self.binned
+        mean = expected / weight
+        terms = (positives - expected) ** 2 / (squares * mean * (1 - mean))
+        return np.asarray(np.where(positives == expected, 0, terms).sum(axis=1))
