@@ -1,0 +1,54 @@
+"""Tables into and out of H2O, with their row count and order checked both ways."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import h2o
+import numpy as np
+import polars as pl
+
+from evenodds._errors import EvenoddsError
+from evenodds.models._adapter import Vector
+
+ROW = "evenodds_row"
+ROW_GROUP = 8192  # H2O makes one chunk of each, so this fixes the order of its sums
+
+
+def send(features: Any, **columns: Vector) -> Any:
+    """An H2O frame of the features and the named columns, with the rows numbered."""
+    if isinstance(features, h2o.H2OFrame):
+        return features.cbind(send(np.empty((features.nrow, 0)), **columns))
+    rows = len(features)
+    table = pl.DataFrame({ROW: np.arange(rows)} | columns).hstack(_as_table(features).get_columns())
+    kinds = {
+        name: "numeric" if kind.is_numeric() else "enum" for name, kind in table.schema.items()
+    }
+    with tempfile.TemporaryDirectory(prefix="evenodds-h2o-") as folder:
+        path = Path(folder, "rows.parquet")
+        table.write_parquet(path, compression="uncompressed", row_group_size=ROW_GROUP)
+        # Uploaded, since H2O refuses to read from hidden folders, /var and other places.
+        frame = h2o.upload_file(str(path), col_types=kinds)
+    fetch(frame[ROW], rows)
+    return frame
+
+
+def _as_table(features: Any) -> pl.DataFrame:
+    if isinstance(features, pl.DataFrame):
+        return features
+    if hasattr(features, "iloc"):
+        return pl.from_pandas(features.rename(columns=str))
+    matrix = np.asarray(features)
+    return pl.DataFrame({f"C{i + 1}": column for i, column in enumerate(matrix.T)})
+
+
+def fetch(frame: Any, rows: int) -> pl.DataFrame:
+    """A numeric frame that holds the row numbers, which must be those that were sent."""
+    text = frame.get_frame_data().encode()
+    table = pl.read_csv(text, schema=dict.fromkeys(frame.names, pl.Float64))
+    if not np.array_equal(table[ROW], np.arange(rows)):
+        raise EvenoddsError(
+            f"H2O returned {len(table)} rows for {rows}, or changed their order. "
+            "Check that the installed h2o is a supported version."
+        )
+    return table
