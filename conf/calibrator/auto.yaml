@@ -1,0 +1,2 @@
+# @package calibrators.auto
+method: auto

@@ -1,0 +1,2 @@
+# @package calibrators.beta
+method: beta

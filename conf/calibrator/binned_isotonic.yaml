@@ -1,0 +1,2 @@
+# @package calibrators.binned_isotonic
+method: binned_isotonic

@@ -1,0 +1,2 @@
+# @package calibrators.binned_sigmoid
+method: binned_sigmoid

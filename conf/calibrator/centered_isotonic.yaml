@@ -1,0 +1,2 @@
+# @package calibrators.centered_isotonic
+method: centered_isotonic

@@ -1,0 +1,2 @@
+# @package calibrators.histogram
+method: histogram

@@ -1,0 +1,2 @@
+# @package calibrators.isotonic
+method: isotonic

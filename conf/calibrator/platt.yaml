@@ -1,0 +1,2 @@
+# @package calibrators.platt
+method: platt

@@ -1,0 +1,2 @@
+# @package calibrators.quadratic
+method: quadratic

@@ -1,0 +1,2 @@
+# @package calibrators.spline
+method: spline

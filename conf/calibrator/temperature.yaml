@@ -1,0 +1,2 @@
+# @package calibrators.temperature
+method: temperature

@@ -1,0 +1,2 @@
+# @package calibrators.uncalibrated
+method: uncalibrated

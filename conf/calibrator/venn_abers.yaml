@@ -1,0 +1,2 @@
+# @package calibrators.venn_abers
+method: venn_abers

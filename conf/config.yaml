@@ -1,0 +1,36 @@
+# Every setting lives under conf/. params.yaml is composed from it: do not edit that file.
+defaults:
+  - _self_
+  - dataset: mnist
+  - model:
+      - logistic_regression
+      - random_forest
+      - h2o_naive_bayes
+      - h2o_deep_learning
+      - keras_mlp
+  - calibrator:
+      - uncalibrated
+      - binned_sigmoid
+      - binned_isotonic
+      - platt
+      - isotonic
+      - temperature
+      - beta
+      - quadratic
+      - spline
+      - centered_isotonic
+      - venn_abers
+      - histogram
+      - auto
+  - experiment: study # or fast, smoke, synthetic, own
+
+seed: 0 # for balancing, splitting and every model
+
+bins: 10 # of the binned calibrators, of ECE and of reliability curves
+strategy: uniform # equal-width bins; quantile gives equal-count bins
+calibration_rows: null # fit calibrators to only this many rows; null uses all
+draws: 1000 # bootstrap draws behind each interval
+
+standardise: true # whether models that ask for it get standardised features
+h2o_epochs: 10 # of the H2O network, the one model setting that presets change
+reports: reports # the folder of metrics, figures and the report

@@ -1,0 +1,21 @@
+# @package _global_
+dataset:
+  kind: table
+  title: the example table
+  path: data/example.csv # CSV, TSV, gzip of those, Parquet or xlsx
+  label: outcome
+  positive: null # a label, or a list of them; not needed for 0/1, -1/1, true/false or yes/no
+  drop: [] # columns that are not features, such as ids
+  categorical: [] # columns of numbers that are really codes; text is categorical by itself
+  group: null # for a split by group: a column whose values must not straddle the parts
+  time: null # for a split by time: a column of numbers or ISO dates
+
+balance:
+  scope: none # `train` evens the training rows; `all` also distorts the held-out base rate
+  limit: null # use at most this many rows
+
+split:
+  strategy: stratified # or random, group, time
+  valid: 0.2
+  calib: 0.2
+  folds: null # with calib: 0, calibrate on this many folds of the training rows

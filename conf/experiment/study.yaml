@@ -1,0 +1,3 @@
+# @package _global_
+# The MNIST study as published.
+preset: study

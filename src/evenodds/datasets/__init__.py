@@ -1,0 +1,1 @@
+"""Fetch, read, balance and split data sets."""

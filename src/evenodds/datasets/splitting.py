@@ -1,0 +1,85 @@
+"""Which rows are used, and for what.
+
+NumPy promises that `RandomState` never changes its stream, so splits hold across versions.
+"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from evenodds._errors import EvenoddsError
+from evenodds.datasets.features import GROUP, LABEL, TIME
+from evenodds.datasets.settings import Balance, Split
+
+PARTS = ("valid", "calib", "train")
+
+
+def _evened(labels: NDArray[np.bool_], seed: int) -> NDArray[np.intp]:
+    """Positions that remain when rows of the larger class are dropped at random."""
+    smaller, larger = sorted((np.flatnonzero(labels), np.flatnonzero(~labels)), key=len)
+    kept = np.random.RandomState([seed, 1]).choice(larger, len(smaller), replace=False)
+    return np.sort(np.concatenate([smaller, kept]))
+
+
+def balance(labels: NDArray[np.bool_], settings: Balance, seed: int) -> pl.DataFrame:
+    """The numbers of the rows that go on to be split."""
+    rows = _evened(labels, seed) if settings.scope == "all" else np.arange(len(labels))
+    if settings.limit is not None and settings.limit < len(rows):
+        rows = np.sort(np.random.RandomState([seed, 2]).choice(rows, settings.limit, replace=False))
+    return pl.DataFrame({"row": rows})
+
+
+def split(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) -> pl.DataFrame:
+    """`row`, `split` and `fold`, in the order in which models see the rows."""
+    # The same permutation as scikit-learn's train_test_split, whose test rows come first.
+    rows = rows[np.random.RandomState(seed).permutation(len(rows))]
+    rows = rows.with_columns(split=_parts(rows, settings, seed))
+    train, held = (rows.filter((pl.col("split") == "train") == want) for want in (True, False))
+    for part in PARTS:
+        labels = rows.filter(split=part)[LABEL]
+        if labels.n_unique() < 2 and (part != "calib" or settings.calib):
+            raise EvenoddsError(
+                f"The {part} part has {len(labels)} rows, {labels.sum()} of them positive, but "
+                "needs both classes. Use more rows, other shares, or split.strategy=stratified."
+            )
+    if balancing.scope == "train":
+        train = train[_evened(train[LABEL].to_numpy(), seed)]
+    if settings.folds:
+        from evenodds.models._adapter import stratified_folds
+
+        groups = train[GROUP].rank("dense").to_numpy() if settings.strategy == "group" else None
+        train = train.with_columns(
+            fold=stratified_folds(train[LABEL].to_numpy(), settings.folds, groups)
+        )
+    else:
+        train = train.with_columns(fold=pl.lit(None, pl.Int64))
+    return pl.concat([train, held], how="diagonal").select("row", "split", "fold")
+
+
+def _parts(rows: pl.DataFrame, settings: Split, seed: int) -> pl.Expr:
+    """Rows line up: the first go to validation, the next to calibration, the rest to training."""
+    position, size = pl.int_range(pl.len()), pl.len()
+    if settings.strategy == "stratified":
+        position, size = position.over(LABEL), size.over(LABEL)
+    elif settings.strategy == "group":
+        _require(rows, GROUP, "group")
+        # Groups line up at random, whatever their size, and a group's rows share one position.
+        group = rows[GROUP].rank("dense").to_numpy() - 1
+        turn = np.random.RandomState([seed, 3]).permutation(group.max() + 1)[group]
+        position = pl.lit(pl.Series(turn)).rank("min") - 1
+    elif settings.strategy == "time":
+        _require(rows, TIME, "time")
+        position = pl.col(TIME).rank("min", descending=True) - 1
+    valid, calib = ((size * share).round(6).ceil() for share in (settings.valid, settings.calib))
+    return (
+        pl.when(position < valid)
+        .then(pl.lit("valid"))
+        .when(position < valid + calib)
+        .then(pl.lit("calib"))
+        .otherwise(pl.lit("train"))
+    )
+
+
+def _require(rows: pl.DataFrame, column: str, key: str) -> None:
+    if column not in rows.columns:
+        raise EvenoddsError(f"A split by {key} needs a column to go by. Name it in dataset.{key}.")

@@ -1,0 +1,1 @@
+"""Figures, tables and pages. Nothing here computes a statistic."""

@@ -1,0 +1,105 @@
+"""The reliability diagram."""
+
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
+
+from evenodds._errors import unknown
+from evenodds.metrics import Audit, Reliability
+from evenodds.reporting.canvas import GREY
+
+Scale = Literal["linear", "log_odds"]
+
+EDGE = 1e-4  # a log-odds axis ends here, and draws what lies beyond on its border
+MOST_COUNTS = 12
+
+
+def frame(ax: Axes, scale: Scale = "linear") -> None:
+    """Square probability axes with the diagonal."""
+    if scale not in ("linear", "log_odds"):
+        raise unknown("scale", scale, ["linear", "log_odds"])
+    limits, ticks = (-0.04, 1.04), [0, 0.25, 0.5, 0.75, 1]
+    if scale == "log_odds":
+        limits, ticks = (EDGE / 2, 1 - EDGE / 2), [0.001, 0.05, 0.5, 0.95, 0.999]
+        ax.set(xscale="logit", yscale="logit")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(FixedLocator(ticks))
+        axis.set_minor_locator(NullLocator())
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    ax.plot([EDGE, 1 - EDGE], [EDGE, 1 - EDGE], color=GREY, linewidth=0.8, linestyle=":")
+    ax.set(xlim=limits, ylim=limits, xlabel="Predicted probability", ylabel="Share of positives")
+
+
+def draw_curve(
+    ax: Axes, curve: Reliability, *, band: bool = True, counts: bool = True, **style: Any
+) -> None:
+    """Counts stand beside the points of a binned curve; otherwise marker areas show them."""
+    edge = EDGE if ax.get_xscale() == "logit" else 0
+
+    def inside(values: np.ndarray) -> np.ndarray:
+        return values.clip(edge, 1 - edge)
+
+    x, y = inside(curve.forecast), inside(curve.rate)
+    is_binned = curve.kind == "binned"
+    is_sized = counts and (len(x) > MOST_COUNTS or not is_binned)
+    style.setdefault("marker", "o" if is_binned and not is_sized else None)
+    (line,) = ax.plot(x, y, **style)
+    colour = line.get_color()
+    if band:
+        over, low, high = map(inside, (curve.band_forecast, curve.band_low, curve.band_high))
+        ax.fill_between(over, low, high, color=colour, alpha=0.16, linewidth=0)
+    if is_sized:
+        ax.scatter(x, y, s=1 + 60 * curve.weight / curve.weight.max(), color=colour, linewidth=0)
+    elif counts:
+        for across, up, weight in zip(x, y, curve.weight, strict=True):
+            is_high = across > 0.5
+            ax.annotate(
+                f"{weight:,.0f}",
+                (across, up),
+                (-3, 3) if is_high else (4, -2),
+                textcoords="offset points",
+                ha="right" if is_high else "left",
+                va="bottom" if is_high else "top",
+                fontsize=6.5,
+            )
+
+
+def plot_reliability(
+    audit: Audit,
+    *,
+    kind: Literal["binned", "corp"] = "binned",
+    scale: Scale = "linear",
+    band: bool = True,
+    counts: bool = True,
+    ax: Axes | None = None,
+    **style: Any,
+) -> Axes:
+    """Draw the share of positives against the predicted probability.
+
+    Parameters
+    ----------
+    audit : Audit
+        From `evenodds.audit`, whose bins the binned curve uses.
+    kind : {"binned", "corp"}
+        One point for each bin, or the isotonic curve, which needs no bins.
+    scale : {"linear", "log_odds"}
+        Log-odds spread out the predictions of a confident model, from 0.0001 to 0.9999.
+    band : bool
+        Shade where the curve would lie 95% of the time if the probabilities were calibrated.
+    counts : bool
+        Show how many rows are behind each bin, or behind each level of the isotonic curve.
+    ax : matplotlib Axes
+        By default, pyplot's current axes.
+    **style
+        Passed to `Axes.plot`, such as `label` and `color`.
+    """
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.gca()
+    curve = audit.reliability(kind)
+    frame(ax, scale)
+    draw_curve(ax, curve, band=band, counts=counts, **style)
+    return ax

@@ -1,0 +1,89 @@
+"""The look of every figure, and figures as bytes."""
+
+import io
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib.style
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+__all__ = ["Figure", "grid", "png", "styled"]
+
+Arguments = ParamSpec("Arguments")
+
+GREY = "#777777"
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "os^DvPX"
+STYLE = {
+    "figure.dpi": 130,
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.titley": 1.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4,
+    "text.parse_math": False,  # a "$" in a user's column name is only a dollar sign
+}
+
+
+def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    """Draw in our style, whatever the user's matplotlibrc says."""
+
+    @wraps(draw)
+    def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
+        with matplotlib.style.context(["default", STYLE]):
+            return draw(*args, **kwargs)
+
+    return wrapper
+
+
+def grid(
+    rows: int,
+    columns: int,
+    *,
+    width: float = 2.5,
+    heights: tuple[float, ...] | None = None,
+    gap: tuple[float, float] = (0.6, 0.7),
+    top: float = 0.35,
+    **options: Any,
+) -> tuple[Figure, Any]:
+    """Panels with fixed margins, in inches: an automatic layout would double the drawing time."""
+    heights = heights or (width,) * rows
+    left, right, bottom = 0.7, 0.2, 0.55
+    across = left + columns * width + (columns - 1) * gap[0] + right
+    down = top + sum(heights) + (rows - 1) * gap[1] + bottom
+    figure = Figure(figsize=(across, down))
+    spacing = {
+        "left": left / across,
+        "right": 1 - right / across,
+        "bottom": bottom / down,
+        "top": 1 - top / down,
+        "wspace": gap[0] / width,
+        "hspace": gap[1] * rows / sum(heights),
+    }
+    axes = figure.subplots(
+        rows, columns, squeeze=False, height_ratios=heights, gridspec_kw=spacing, **options
+    )
+    return figure, axes
+
+
+def png(figure: Figure) -> bytes:
+    """With a palette, a third of the size; and with no date or version, the same on every run."""
+    canvas = FigureCanvasAgg(figure)
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        canvas.draw()  # type: ignore[no-untyped-call]
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])  # type: ignore[no-untyped-call]
+    stream = io.BytesIO()
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(stream, "PNG")
+    return stream.getvalue()

@@ -1,0 +1,1 @@
+"""One thin module for each DVC stage, and what they share with sweeps."""

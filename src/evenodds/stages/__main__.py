@@ -1,0 +1,19 @@
+"""`python -m evenodds.stages STAGE [MODEL]`, as dvc.yaml calls it."""
+
+import sys
+from importlib import import_module
+
+from evenodds._errors import needs_extra
+from evenodds._exits import exits_cleanly
+
+
+def main() -> None:
+    stage, *arguments = sys.argv[1:]
+    with exits_cleanly():
+        with needs_extra("pipeline"):
+            module = import_module(f"evenodds.stages.{stage}")
+        module.run(*arguments)
+
+
+if __name__ == "__main__":
+    main()

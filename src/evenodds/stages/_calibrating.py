@@ -1,0 +1,103 @@
+"""Calibrators fitted to a table of held-out predictions, and applied to its validation rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from evenodds._errors import EvenoddsError
+from evenodds.calibration import Bools, Fitted, Floats, Method, Rows, ScoreType, method_named
+from evenodds.stages._settings import Settings
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One model's table. With folds, each fold has a model, and so a calibrator, of its own."""
+
+    name: str
+    table: pl.DataFrame
+
+    @cached_property
+    def valid(self) -> pl.DataFrame:
+        return self.table.filter(split="valid")
+
+    @cached_property
+    def calib(self) -> pl.DataFrame:
+        return self.table.filter(split="calib")
+
+    @cached_property
+    def suffixes(self) -> dict[int | None, str]:
+        folds = self.calib["fold"].unique().sort().to_list()
+        return {fold: "" if fold is None else f"_fold{fold}" for fold in folds}
+
+    def calibration_rows(self, count: int | None, seed: int) -> pl.DataFrame:
+        if count is None:
+            return self.calib
+        if count > len(self.calib):
+            raise EvenoddsError(
+                f"calibration_rows is {count}, but the split has only {len(self.calib)}. "
+                "Lower it, or raise split.calib."
+            )
+        return self.calib[np.random.RandomState([seed, 4]).permutation(len(self.calib))[:count]]
+
+
+def labels_of(rows: pl.DataFrame) -> Bools:
+    return rows["label"].cast(pl.Boolean).to_numpy()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A method, and which of a model's scores it takes."""
+
+    method: Method
+    source: str
+
+    @classmethod
+    def of(cls, settings: Settings, calibrator: str, model: Predictions) -> "Recipe":
+        entry = settings.calibrators[calibrator]
+        method = method_named(entry.method)
+        if method.uses_bins:
+            method = method_named(entry.method, bins=settings.bins, strategy=settings.strategy)
+        has_log_odds = not model.table["log_odds"].has_nulls()
+        usual = "log_odds" if has_log_odds and not method.prefers_probabilities else "probability"
+        return cls(method, entry.scores.get(model.name, usual))
+
+    @property
+    def score_type(self) -> ScoreType:
+        return "probability" if self.source in ("probability", "min_max") else "margin"
+
+    def scores(self, rows: pl.DataFrame, suffix: str = "") -> Floats:
+        column = "probability" if self.source.startswith("probability") else "log_odds"
+        scores: Floats = rows[column + suffix].to_numpy()
+        return (scores - scores.min()) / np.ptp(scores) if self.source == "min_max" else scores
+
+    def fit(self, model: Predictions, rows: pl.DataFrame) -> dict[int | None, Fitted]:
+        """One calibrator for each fold. Leaving scores alone needs no folds."""
+        folds = [None] if self.method.name == "uncalibrated" else list(model.suffixes)
+        parts = {fold: _in_fold(rows, fold) for fold in folds}
+        return {
+            fold: self.method.fit(
+                Rows.checked(self.scores(part), labels_of(part), score_type=self.score_type)
+            )
+            for fold, part in parts.items()
+        }
+
+    def on_validation(self, model: Predictions, fitted: dict[int | None, Fitted]) -> Floats:
+        each = [
+            calibrator.predict(self.scores(model.valid, model.suffixes.get(fold, "")))
+            for fold, calibrator in fitted.items()
+        ]
+        return np.asarray(np.mean(each, axis=0))
+
+    def in_sample(self, rows: pl.DataFrame, fitted: dict[int | None, Fitted]) -> Floats:
+        """The calibrators' predictions for the very rows that fitted them."""
+        probabilities = np.empty(len(rows))
+        for fold, calibrator in fitted.items():
+            part = _in_fold(rows.with_row_index(), fold)
+            probabilities[part["index"].to_numpy()] = calibrator.predict(self.scores(part))
+        return probabilities
+
+
+def _in_fold(rows: pl.DataFrame, fold: int | None) -> pl.DataFrame:
+    return rows if fold is None else rows.filter(fold=fold)

@@ -1,0 +1,14 @@
+"""Stage: the rows that are kept."""
+
+from pathlib import Path
+
+from evenodds.datasets.features import LABEL
+from evenodds.datasets.splitting import balance
+from evenodds.stages._parquet import read_table, write_table
+from evenodds.stages._settings import BALANCED, DATA, DATASET, Settings, load_settings
+
+
+def run(settings: Settings | None = None, data: Path = DATA) -> None:
+    settings = settings or load_settings()
+    labels = read_table(data / DATASET, [LABEL])[LABEL].to_numpy()
+    write_table(data / BALANCED, balance(labels, settings.balance, settings.seed))
