@@ -18,6 +18,8 @@ stages:
       - src/evenodds/_errors.py
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
+      - src/evenodds/_labels.py
+      - src/evenodds/_progress.py
       - src/evenodds/datasets
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
@@ -136,6 +138,7 @@ stages:
       - src/evenodds/_errors.py
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
+      - src/evenodds/_labels.py
       - src/evenodds/calibration
       - src/evenodds/datasets/__init__.py
       - src/evenodds/datasets/settings.py
@@ -167,6 +170,7 @@ stages:
       - src/evenodds/_errors.py
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
+      - src/evenodds/_labels.py
       - src/evenodds/_progress.py
       - src/evenodds/calibration
       - src/evenodds/datasets/__init__.py
@@ -202,6 +206,7 @@ stages:
       - src/evenodds/_errors.py
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
+      - src/evenodds/_labels.py
       - src/evenodds/_progress.py
       - src/evenodds/calibration
       - src/evenodds/datasets/__init__.py
@@ -235,6 +240,7 @@ stages:
       - src/evenodds/_errors.py
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
+      - src/evenodds/_labels.py
       - src/evenodds/_progress.py
       - src/evenodds/calibration
       - src/evenodds/datasets/__init__.py
@@ -255,3 +261,42 @@ stages:
       - fingerprints.json: [packages]
     plots:
       - ${reports}/figures: *tracked
+
+  report:
+    cmd: python src/stage.py report
+    deps:
+      - params.yaml
+      - fingerprints.json
+      - data/dataset.parquet
+      - ${reports}/metrics.json
+      - ${reports}/evaluation.json
+      - ${reports}/draws.parquet
+      - ${reports}/explorations.json
+      - ${reports}/figures
+      - requirements.txt
+      - src/stage.py
+      - src/evenodds/__init__.py
+      - src/evenodds/_errors.py
+      - src/evenodds/_exits.py
+      - src/evenodds/_files.py
+      - src/evenodds/_labels.py
+      - src/evenodds/_progress.py
+      - src/evenodds/calibration
+      - src/evenodds/datasets/__init__.py
+      - src/evenodds/datasets/settings.py
+      - src/evenodds/metrics
+      - src/evenodds/reporting
+      - src/evenodds/stages/__init__.py
+      - src/evenodds/stages/__main__.py
+      - src/evenodds/stages/_claims.py
+      - src/evenodds/stages/_fingerprints.py
+      - src/evenodds/stages/_paper
+      - src/evenodds/stages/_provenance.py
+      - src/evenodds/stages/_results.py
+      - src/evenodds/stages/_settings.py
+      - src/evenodds/stages/report.py
+    outs:
+      - ${reports}/report.html: *tracked
+      - ${reports}/README.md: *tracked
+      - ${reports}/claims.json: *tracked
+      - ${reports}/provenance.json: *tracked

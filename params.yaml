@@ -2,9 +2,9 @@ seed: 0
 bins: 10
 strategy: uniform
 calibration_rows: null
-draws: 200
+draws: 1000
 standardise: true
-h2o_epochs: 1
+h2o_epochs: 10
 reports: reports
 dataset:
   kind: idx
@@ -29,11 +29,11 @@ dataset:
     t10k-labels-idx1-ubyte: ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2
 balance:
   scope: all
-  limit: 4000
+  limit: null
 split:
   strategy: random
-  valid: 0.2
-  calib: 0.2
+  valid: 0.1
+  calib: 0.1
   folds: null
 models:
   logistic_regression:
@@ -73,7 +73,7 @@ models:
       hidden:
       - 200
       - 200
-      epochs: 1
+      epochs: 10
       reproducible: true
       stopping_rounds: 0
       classification_stop: -1
@@ -134,4 +134,4 @@ calibrators:
     method: histogram
   auto:
     method: auto
-preset: smoke
+preset: study

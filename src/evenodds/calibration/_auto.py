@@ -1,21 +1,45 @@
-"""The default method: a blend of smooth curves, weighted by cross-validation."""
+"""The default method: a blend of smooth, rising curves, weighted by cross-validation.
+
+Picking the one best curve by cross-validation is itself noisy, and blending averages that noise
+out. The constants were tuned on the development suite of benchmarks/cases.py.
+"""
 
 from collections.abc import Callable
 
+import numpy as np
+
 from evenodds.calibration import _families as families
-from evenodds.calibration._curves import Curve, Identity
+from evenodds.calibration._curves import Blend, Curve, Identity
+from evenodds.calibration._families import smoothed
+from evenodds.calibration._fitted import Candidate
+from evenodds.calibration._folds import stratified_folds
+from evenodds.calibration._inputs import Floats
 from evenodds.calibration._method import Method
-from evenodds.calibration._rows import Rows
-from evenodds.calibration._table import Table
+from evenodds.calibration._rows import MARGIN_LIMITS, PROBABILITY_LIMITS, Rows, Scores
+from evenodds.calibration._table import Table, fine_cells
 
 FOLDS = 5
+REPEATED_BELOW = 600  # rows; fewer are cross-validated twice
+SHARPNESS = 0.5  # a share falls by exp(-this) for each nat of total held-out log loss
+HEAD_START = 10  # for leaving the scores alone, which costs no fitting error
+DECISIVE, LEAST_SHARE = 0.7, 0.02
+FLOOR = 0.01  # over the number of rows: they cannot vouch for a smaller probability
+
+
+def _asinh_spline(cells: Table) -> Curve:
+    """For log-odds with long tails, such as naive Bayes gives."""
+    return families.spline(smoothed(cells._replace(x=np.arcsinh(cells.x))), "asinh_log_odds")
+
+
 CANDIDATES: dict[str, Callable[[Table], Curve]] = {
     "uncalibrated": lambda cells: Identity(),
-    "temperature": families.line_through_zero,
-    "platt": lambda cells: families.line(cells, rising=True),
-    "beta": families.beta,
-    "quadratic": families.parabola,
-    "spline": families.spline,
+    "shift": lambda cells: families.shift(smoothed(cells)),
+    "temperature": lambda cells: families.line_through_zero(smoothed(cells)),
+    "logistic": lambda cells: families.line(families.finite(cells), rising=True),
+    "platt": lambda cells: families.line(smoothed(cells), rising=True),
+    "beta": lambda cells: families.beta(smoothed(cells)),
+    "spline": lambda cells: families.spline(smoothed(cells)),
+    "long_tailed_spline": _asinh_spline,
 }
 
 
@@ -23,4 +47,54 @@ class Auto(Method):
     name = "auto"
 
     def curve(self, rows: Rows) -> Curve:
-        return Identity()
+        return self.explained(rows)[0]
+
+    def explained(self, rows: Rows) -> tuple[Curve, tuple[Candidate, ...]]:
+        table = rows.table("log_odds")
+        # Evidence is counted in rows: as many as would be as precise as the weighted ones.
+        size = table.weight.sum() ** 2 / (table.weight @ table.weight)
+        table = Table(table.x, *(column * (size / table.weight.sum()) for column in table[1:]))
+        floor = FLOOR / size
+        cells, losses = _cross_validate(rows, table, floor)
+
+        shares = np.exp(-SHARPNESS * (losses[:, 0] - losses[:, 0].min()))
+        shares[0] *= HEAD_START
+        if shares[0] > DECISIVE * shares.sum():
+            shares[1:] = 0
+            if rows.scores.limits == PROBABILITY_LIMITS:  # no score was exactly 0 or 1
+                floor = 1e-15
+        shares[shares < LEAST_SHARE * shares.sum()] = 0
+        shares /= shares.sum()
+
+        parts = [
+            fit(cells) for fit, share in zip(CANDIDATES.values(), shares, strict=True) if share
+        ]
+        figures = np.column_stack([shares, losses / size]).tolist()
+        candidates = (Candidate(name, *row) for name, row in zip(CANDIDATES, figures, strict=True))
+        return Blend(shares[shares > 0], tuple(parts), float(floor)), tuple(candidates)
+
+
+def _cross_validate(rows: Rows, table: Table, floor: float) -> tuple[Table, Floats]:
+    """The rows pooled into fine cells, and each candidate's total log loss and squared error."""
+    cell = fine_cells(table.x)
+    cells = table.grouped(cell)
+    cell = (np.cumsum(np.bincount(cell) > 0) - 1)[cell]
+    repeats = stratified_folds(rows, FOLDS, 2 if len(rows) < REPEATED_BELOW else 1)
+    losses = np.zeros((len(CANDIDATES), 2))
+    for assignment in repeats:
+        index, count = assignment * len(cells.x) + cell, FOLDS * len(cells.x)
+        sums = np.array([np.bincount(index, column, count) for column in table[1:]]).reshape(
+            2, FOLDS, -1
+        )
+        for fold in range(min(FOLDS, len(rows))):
+            training = Table(cells.x, *np.delete(sums, fold, axis=1).sum(axis=1))
+            held = Table(cells.x, *sums[:, fold])
+            training, held = (part.take(part.weight > 0) for part in (training, held))
+            scores = Scores(held.x, "margin", MARGIN_LIMITS)
+            p = floor + (1 - 2 * floor) * np.array(
+                [fit(training)(scores) for fit in CANDIDATES.values()]
+            )
+            negatives = held.weight - held.positives
+            losses[:, 0] -= np.log(p) @ held.positives + np.log1p(-p) @ negatives
+            losses[:, 1] += (1 - p) ** 2 @ held.positives + p**2 @ negatives
+    return cells, losses / len(repeats)

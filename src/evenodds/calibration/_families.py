@@ -34,6 +34,11 @@ def separated(table: Table) -> bool:
     return True
 
 
+def finite(table: Table) -> Table:
+    """The labels as they are, or Platt's targets where the labels would give no finite fit."""
+    return smoothed(table) if separated(table) else table
+
+
 def coarsened(table: Table) -> Table:
     return table.grouped(fine_cells(table.x))
 
@@ -72,9 +77,24 @@ def line_through_zero(table: Table) -> Logistic:
     return Logistic("log_odds", np.zeros(1), slope, 0.0)
 
 
+def shift(cells: Table) -> Logistic:
+    """The log-odds plus the constant that makes the mean probability the base rate."""
+    x, weight, positives = cells
+    low, high = logit(np.array([cells.base_rate]))[0] - np.array([x.max(), x.min()])
+    for _ in range(50):
+        level = (low + high) / 2
+        low, high = (level, high) if weight @ sigmoid(x + level) < positives.sum() else (low, level)
+    return Logistic("log_odds", np.zeros(1), np.ones(1), float(level))
+
+
 def beta(table: Table) -> BetaCurve:
     solution = _regress(table, lambda x: list(log_probabilities(x)), rising=True, intercept=True)
     return BetaCurve(*solution.coefficients.tolist())
+
+
+def _apart(knots: Floats) -> Floats:
+    """Sorted knots, less any so near the one before that the curvature would overflow."""
+    return np.asarray(knots[np.diff(knots, prepend=-np.inf) > 1e-100])
 
 
 class _Basis:
@@ -95,7 +115,7 @@ class _Basis:
 
 def parabola(table: Table) -> Logistic:
     """A parabola rises over the scores' range if its slope is positive at both ends."""
-    basis = _Basis("log_odds", np.unique([table.x.min(), table.x.max()]), _middle(table))
+    basis = _Basis("log_odds", _apart(np.array([table.x.min(), table.x.max()])), _middle(table))
     return basis.curve(_regress(table, basis, rising=True, intercept=True).coefficients)
 
 
@@ -112,7 +132,7 @@ def spline(cells: Table, axis: Axis = "log_odds") -> Logistic:
     # Half of the knots follow the rows, and half the scores at which the outcome is in doubt.
     density = (information + weight / weight.sum()) * 1e6
     inner = quantile_edges(x, density, 2 * SPLINE_KNOTS)[::2]
-    knots = np.unique(inner)
+    knots = _apart(inner)
     if len(knots) < 2:
         return straight
     basis = _Basis(axis, knots, straight.knots)

@@ -63,7 +63,7 @@ class Fitted:
             choice = "leaves the scores as they are"
         lines = [
             f"auto {choice}. {closing}",
-            "Shares follow the cross-validated losses; simpler curves get a head start.",
+            "Shares follow the cross-validated log loss; uncalibrated has a head start.",
             f"{'candidate':<20}{'share':>6}{'log loss':>11}{'Brier':>10}",
             *(f"{c.name:<20}{c.share:>6.0%}{c.log_loss:>11.5f}{c.brier:>10.5f}" for c in ranked),
         ]

@@ -6,19 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evenodds._errors import EvenoddsError, unknown
+from evenodds._labels import positive_class
 
 Floats: TypeAlias = NDArray[np.float64]
 Bools: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 ScoreType: TypeAlias = Literal["probability", "margin"]
 
-# Pairs of labels, negative then positive, that need no `pos_label`.
-LABEL_PAIRS = [("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes")]
-
 
 def _vector(values: ArrayLike, name: str) -> NDArray[Any]:
     if np.ma.is_masked(values):
-        raise EvenoddsError(f"{name} has masked values. Drop those rows or fill them in.")
+        raise EvenoddsError(f"{name} must have none missing, but some are masked. Drop those rows.")
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -86,25 +84,6 @@ def as_labels(values: ArrayLike, pos_label: object = None) -> Bools:
     if is_positive[0]:
         return np.asarray(first)
     return np.asarray(~first if is_positive[1] else np.zeros_like(first))
-
-
-def positive_class(classes: list[Any], pos_label: object = None) -> object:
-    """The positive one of at most two classes; None if only a negative one is there."""
-    if pos_label is not None:
-        if len(set(classes)) > 1 and pos_label not in classes:
-            raise EvenoddsError(
-                f"pos_label is {pos_label!r}, but the labels are {classes[0]!r} and "
-                f"{classes[1]!r}. Pass one of those."
-            )
-        return pos_label
-    words = {str(label).strip().casefold().removesuffix(".0"): label for label in classes}
-    for pair in LABEL_PAIRS:
-        if set(words) <= set(pair) and len(words) == len(set(classes)):
-            return words.get(pair[1])
-    raise EvenoddsError(
-        f"The labels are {' and '.join(map(repr, dict.fromkeys(classes)))}. "
-        "Say which is the positive class with pos_label."
-    )
 
 
 def as_weights(values: ArrayLike | None, rows: int) -> Floats | None:

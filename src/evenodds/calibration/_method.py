@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from evenodds._errors import EvenoddsError
 from evenodds.calibration._curves import Curve, Identity, Polyline
-from evenodds.calibration._fitted import Fitted
+from evenodds.calibration._fitted import Candidate, Fitted
 from evenodds.calibration._rows import Rows
 from evenodds.calibration._table import Strategy, check_bins
 
@@ -39,6 +39,10 @@ class Method(ABC):
     def curve(self, rows: Rows) -> Curve:
         """Fit rows of both classes, whose scores differ if the method `needs_spread`."""
 
+    def explained(self, rows: Rows) -> tuple[Curve, tuple[Candidate, ...]]:
+        """The curve, and the candidates that it was chosen from."""
+        return self.curve(rows), ()
+
     def fit(self, rows: Rows) -> Fitted:
         if rows.labels.all() or not rows.labels.any():
             raise EvenoddsError(
@@ -46,15 +50,10 @@ class Method(ABC):
                 "calibrator cannot be fitted to one class. Add rows of the other class."
             )
         scores = rows.scores
-        if self.needs_spread and _is_constant(rows):
-            curve: Curve = Polyline.flat(rows.table("score").base_rate)
-        else:
-            curve = self.curve(rows)
-        return Fitted(self.name, scores.score_type, scores.limits, curve)
-
-
-def _is_constant(rows: Rows) -> bool:
-    return bool(rows.scores.score.min() == rows.scores.score.max())
+        if self.needs_spread and scores.score.min() == scores.score.max():
+            flat = Polyline.flat(rows.table("score").base_rate)
+            return Fitted(self.name, scores.score_type, scores.limits, flat)
+        return Fitted(self.name, scores.score_type, scores.limits, *self.explained(rows))
 
 
 class Uncalibrated(Method):

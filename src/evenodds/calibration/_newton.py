@@ -63,9 +63,9 @@ def solve(
         if (reach := np.abs(step @ design).max()) > 1:
             before = loss(b)
             while reach > 1 and not loss(b + step) <= before - 1e-4 * gain:
-                step /= 4
+                step *= 0.25
                 gain, reach = gain / 4, reach / 4
-        b = np.maximum(b + step, floor)
+        np.maximum(b + step, floor, out=b)
     return Solution(b, hessian)
 
 

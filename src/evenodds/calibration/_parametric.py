@@ -4,13 +4,6 @@ from evenodds.calibration import _families as families
 from evenodds.calibration._curves import Curve
 from evenodds.calibration._method import Method
 from evenodds.calibration._rows import Rows
-from evenodds.calibration._table import Table
-
-
-def _likelihood_table(rows: Rows) -> Table:
-    """The labels as they are, or Platt's targets where the labels would give no finite fit."""
-    table = rows.table("log_odds")
-    return families.smoothed(table) if families.separated(table) else table
 
 
 class Platt(Method):
@@ -28,7 +21,7 @@ class Temperature(Method):
     name = "temperature"
 
     def curve(self, rows: Rows) -> Curve:
-        return families.line_through_zero(_likelihood_table(rows))
+        return families.line_through_zero(families.finite(rows.table("log_odds")))
 
 
 class Beta(Method):
@@ -37,7 +30,7 @@ class Beta(Method):
     name = "beta"
 
     def curve(self, rows: Rows) -> Curve:
-        return families.beta(_likelihood_table(rows))
+        return families.beta(families.finite(rows.table("log_odds")))
 
 
 class Quadratic(Method):
@@ -46,7 +39,7 @@ class Quadratic(Method):
     name = "quadratic"
 
     def curve(self, rows: Rows) -> Curve:
-        return families.parabola(_likelihood_table(rows))
+        return families.parabola(families.finite(rows.table("log_odds")))
 
 
 class Spline(Method):

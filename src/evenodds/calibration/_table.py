@@ -75,7 +75,9 @@ def isotonic_blocks(table: Table) -> tuple[Indices, Floats]:
     weight, positives = (np.add.reduceat(column, starts) for column in table[1:])
     blocks = isotonic_regression(positives / weight, weights=weight).blocks[:-1]
     rates = np.add.reduceat(positives, blocks) / np.add.reduceat(weight, blocks)
-    return np.append(starts[blocks], len(rate)), np.maximum.accumulate(rates)
+    # Blocks of equal rate are one block, even where rounding has set them apart.
+    rises = np.concatenate([[True], rates[1:] > rates[:-1] * (1 + 1e-12)])
+    return np.append(starts[blocks[rises]], len(rate)), rates[rises]
 
 
 def check_bins(bins: int, strategy: str) -> None:

@@ -46,13 +46,13 @@ class Encoder:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def __call__(self, rows: pl.DataFrame) -> NDArray[Any]:
+    def __call__(self, rows: pl.DataFrame, floats: type = np.float64) -> NDArray[Any]:
         """Floats; or bytes, an eighth of the size, for pixels that are not standardised."""
         numbers = rows.select(pl.selectors.by_name(*self.moments))
         are_bytes = set(numbers.dtypes) == {pl.UInt8} and not any(numbers.null_count().row(0))
         width = len(self.moments) + sum(map(len, self.levels.values()))
-        matrix = np.empty(
-            (width, len(rows)), np.uint8 if are_bytes and not self.standardise else float
+        matrix: NDArray[Any] = np.empty(
+            (width, len(rows)), np.uint8 if are_bytes and not self.standardise else floats
         )
         features = iter(matrix)
         for column in numbers:

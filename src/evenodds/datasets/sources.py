@@ -7,7 +7,7 @@ import polars as pl
 from evenodds._errors import EvenoddsError
 from evenodds.datasets.features import LABEL
 from evenodds.datasets.idx import read_idx
-from evenodds.datasets.settings import Dataset, Idx, Simulated
+from evenodds.datasets.settings import Dataset, Idx, OpenML, Simulated
 
 
 def read_dataset(settings: Dataset, downloads: Path) -> pl.DataFrame:
@@ -15,7 +15,11 @@ def read_dataset(settings: Dataset, downloads: Path) -> pl.DataFrame:
         return read_idx(settings, downloads)
     if isinstance(settings, Simulated):
         return _simulate(settings)
-    raise EvenoddsError("Unknown data set.")
+    from evenodds.datasets import own
+
+    if isinstance(settings, OpenML):
+        return own.read_openml(settings, downloads)
+    return own.read_own(settings)
 
 
 def _simulate(settings: Simulated) -> pl.DataFrame:

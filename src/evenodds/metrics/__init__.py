@@ -2,7 +2,12 @@
 
 from evenodds.metrics._audit import METRICS, Audit, audit, difference_interval
 from evenodds.metrics._bootstrap import Interval, bootstrap, percentile_interval
-from evenodds.metrics._noise import crossed_interval, normal_interval, simultaneous_reach
+from evenodds.metrics._noise import (
+    crossed_interval,
+    mean_losses,
+    normal_interval,
+    simultaneous_reach,
+)
 from evenodds.metrics._reliability import Reliability
 from evenodds.metrics._shapes import histogram, roc
 
@@ -16,6 +21,7 @@ __all__ = [
     "crossed_interval",
     "difference_interval",
     "histogram",
+    "mean_losses",
     "normal_interval",
     "percentile_interval",
     "roc",

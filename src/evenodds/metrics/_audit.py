@@ -105,6 +105,12 @@ class Audit:
         p_value = chdtrc(freedom, statistic) if freedom > 0 else math.nan
         return TestResult(defined(statistic), 0.0 if statistic == math.inf else defined(p_value))
 
+    def p_value(self) -> float | None:
+        """One p-value for "the probabilities are calibrated": both tests, by Bonferroni's rule."""
+        tests = (self.spiegelhalter(), self.hosmer_lemeshow())
+        values = [test.p_value for test in tests if test.p_value is not None]
+        return min(1.0, len(values) * min(values)) if values else None
+
     def slope_interval(self, *, level: float = 0.95) -> Interval:
         """The calibration slope with its Wald interval, which needs no resampling."""
         samples, slope = self._samples, self["slope"]

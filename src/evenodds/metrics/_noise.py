@@ -4,8 +4,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from evenodds.calibration import Floats
+from evenodds.calibration import Floats, Rows
 from evenodds.metrics._bootstrap import Interval
+from evenodds.metrics._samples import Forecasts
 
 
 def normal_interval(estimate: float, error: float, level: float = 0.95) -> Interval:
@@ -29,3 +30,18 @@ def simultaneous_reach(draws: Floats, level: float = 0.95) -> Floats:
     errors = centred.std(axis=1, keepdims=True)
     largest = np.abs(centred / np.where(errors > 0, errors, 1)).max(axis=0)
     return np.asarray(np.quantile(largest, level) * errors[:, 0])
+
+
+def mean_losses(
+    rows: Rows, before: Floats, after: Floats
+) -> dict[str, tuple[float, float, Interval]]:
+    """Two forecasts' Brier score and log loss, and a normal interval for the paired change."""
+    shares = rows.table("score").weight
+    shares = shares / shares.sum()
+    found = {}
+    for name, part in (("brier", "squared_errors"), ("log_loss", "log_losses")):
+        old, new = (np.choose(rows.labels, getattr(Forecasts(p), part)) for p in (before, after))
+        change = shares @ (new - old)
+        error = np.sqrt(shares**2 @ (new - old - change) ** 2)
+        found[name] = (float(shares @ old), float(shares @ new), normal_interval(change, error))
+    return found

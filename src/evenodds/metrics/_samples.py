@@ -26,7 +26,7 @@ class Forecasts:
 
     def __init__(self, p: Floats) -> None:
         self.p = p
-        self.cut = int(np.searchsorted(p, THRESHOLD))
+        self.cut = int(np.count_nonzero(p < THRESHOLD))
         self.cox_start: Floats | None = None
 
     @cached_property

@@ -8,7 +8,7 @@ from evenodds.calibration import Floats
 
 CELLS = 1024
 LEAST_WIDTH = 1e-3  # about one cell
-HALVINGS = 6
+STEPS = 4
 
 
 def smooth_ece(residuals_between: Callable[[Floats], Floats]) -> Floats:
@@ -28,13 +28,24 @@ def smooth_ece(residuals_between: Callable[[Floats], Floats]) -> Floats:
         damped = spectrum[:, :kept] * np.exp(width[:, None] ** 2 * decay[:kept])
         return np.asarray(np.abs(idct(damped, n=CELLS)).sum(axis=1))
 
-    # The error falls as the width grows, so a width and its error bracket the fixed point.
-    low = np.full(len(spectrum), LEAST_WIDTH)
-    unsmoothed = error(low)
-    high = unsmoothed.clip(min=LEAST_WIDTH)
-    for _ in range(HALVINGS):
-        width = np.sqrt(low * high)
-        at_width = error(width)
-        low = np.maximum(low, np.minimum(width, at_width))
-        high = np.minimum(high, np.maximum(width, at_width))
-    return np.asarray(np.minimum((low + high) / 2, unsmoothed))
+    def excess(log_width: Floats) -> Floats:
+        return np.asarray(np.log(error(np.exp(log_width)) + 1e-12) - log_width)
+
+    # The error falls about as a power of the width, so on log scales false position is quick.
+    low = np.full(len(spectrum), np.log(LEAST_WIDTH))
+    at_low = excess(low)
+    unsmoothed = low + at_low
+    high = np.maximum(unsmoothed, low)
+    at_high = excess(high)
+
+    def crossing() -> Floats:
+        share = at_low / np.maximum(at_low - at_high, 1e-15)
+        return np.asarray(low + (high - low) * share.clip(0, 1))
+
+    for _ in range(STEPS):
+        middle = crossing()
+        at_middle = excess(middle)
+        is_low = at_middle > 0
+        low, at_low = np.where(is_low, [middle, at_middle], [low, at_low])
+        high, at_high = np.where(is_low, [high, at_high], [middle, at_middle])
+    return np.asarray(np.exp(np.minimum(crossing(), unsmoothed)))

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,8 @@ class Prediction(NamedTuple):
 
 class Adapter(ABC):
     """A model, and the options that its library's training call takes."""
+
+    floats: ClassVar[type] = np.float64  # the precision in which the library computes
 
     def __init__(self, model: Any, fit_options: dict[str, Any] | None = None) -> None:
         self.model = model

@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from evenodds._errors import EvenoddsError
+from evenodds._labels import positive_class
 from evenodds.calibration import Floats, method_named
 from evenodds.calibration._estimator import Calibrator, NotCalibratedError
-from evenodds.calibration._inputs import as_labels, as_weights, positive_class, same_length
+from evenodds.calibration._inputs import as_labels, as_weights, same_length
 from evenodds.metrics import Audit, audit
 from evenodds.models import adapter_class, library_of
 from evenodds.models._adapter import Adapter, Prediction, Vector, stratified_folds, take

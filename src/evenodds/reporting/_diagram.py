@@ -33,7 +33,12 @@ def frame(ax: Axes, scale: Scale = "linear") -> None:
 
 
 def draw_curve(
-    ax: Axes, curve: Reliability, *, band: bool = True, counts: bool = True, **style: Any
+    ax: Axes,
+    curve: Reliability,
+    *,
+    band: bool = True,
+    counts: bool | Literal["size"] = True,
+    **style: Any,
 ) -> None:
     """Counts stand beside the points of a binned curve; otherwise marker areas show them."""
     edge = EDGE if ax.get_xscale() == "logit" else 0
@@ -43,15 +48,16 @@ def draw_curve(
 
     x, y = inside(curve.forecast), inside(curve.rate)
     is_binned = curve.kind == "binned"
-    is_sized = counts and (len(x) > MOST_COUNTS or not is_binned)
-    style.setdefault("marker", "o" if is_binned and not is_sized else None)
-    (line,) = ax.plot(x, y, **style)
+    is_sized = counts and (counts == "size" or len(x) > MOST_COUNTS or not is_binned)
+    style.setdefault("marker", "o" if is_binned else "")
+    (line,) = ax.plot(x, y, markevery=[] if is_sized else None, **style)
     colour = line.get_color()
     if band:
         over, low, high = map(inside, (curve.band_forecast, curve.band_low, curve.band_high))
         ax.fill_between(over, low, high, color=colour, alpha=0.16, linewidth=0)
     if is_sized:
-        ax.scatter(x, y, s=1 + 60 * curve.weight / curve.weight.max(), color=colour, linewidth=0)
+        areas = 2 + 90 * np.sqrt(curve.weight / curve.weight.sum())
+        ax.scatter(x, y, areas, color=colour, marker=style["marker"] or "o", linewidth=0, zorder=3)
     elif counts:
         for across, up, weight in zip(x, y, curve.weight, strict=True):
             is_high = across > 0.5

@@ -4,6 +4,7 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+from matplotlib.lines import Line2D
 
 from evenodds.calibration import Floats, logit
 from evenodds.metrics import Reliability
@@ -42,7 +43,8 @@ def reliability(models: Models, metrics: dict[str, Any], methods: list[str]) -> 
                     above,
                     curve,
                     band=False,
-                    counts=False,
+                    counts="size",
+                    linewidth=1,
                     color=model["colour"],
                     marker=marker,
                     label=label,
@@ -162,4 +164,35 @@ def roc(models: Models) -> Figure:
         )
     ax.set(xlabel="False positive rate", ylabel="True positive rate")
     ax.legend(loc="lower right")
+    return figure
+
+
+@styled
+def overlay(sides: dict[str, Models], methods: list[str]) -> Figure:
+    """Two runs' curves together: a column for each model, a row for each method."""
+    before, after = sides.values()
+    models = before | after
+    figure, axes = grid(len(methods), len(models), width=2.0, gap=(0.55, 0.9), top=0.8)
+    keys = {}
+    for row, method in zip(axes, methods, strict=True):
+        for ax, (name, model) in zip(row, models.items(), strict=True):
+            frame(ax)
+            ax.set(title=f"{model['title']}\n{method}", ylabel=ax.get_ylabel() * (ax is row[0]))
+            for (label, side), look in zip(sides.items(), ("--", "-"), strict=True):
+                if details := side.get(name, {}).get("methods", {}).get(method):
+                    curve, is_before = Reliability.from_dict(details["curve"]), side is before
+                    colour, marker = (GREY, "s") if is_before else (model["colour"], "o")
+                    draw_curve(
+                        ax,
+                        curve,
+                        band=False,
+                        counts="size",
+                        color=colour,
+                        marker=marker,
+                        linestyle=look,
+                    )
+                    keys[label] = Line2D(
+                        [], [], color=GREY if is_before else "black", marker=marker, ls=look
+                    )
+    figure.legend(keys.values(), keys.keys(), loc="upper center", ncols=2)
     return figure

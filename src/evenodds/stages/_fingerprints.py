@@ -9,6 +9,7 @@ from typing import Any
 
 from evenodds._files import digest, file_digest
 from evenodds.datasets.settings import Dataset, Idx, OwnTable
+from evenodds.stages._settings import NAIVE_BAYES, SECOND_STUDY, SEEDS, Settings
 
 PACKAGE = Path(__file__).parents[1]
 NUMERIC = ("numpy", "scipy", "scikit-learn", "polars")
@@ -82,3 +83,9 @@ def source_fingerprint(dataset: Dataset) -> str:
     elif isinstance(dataset, Idx) and dataset.folder:
         files = [Path(dataset.folder, f"{name}.gz") for name in dataset.checksums]
     return digest([file_digest(file) if file.is_file() else None for file in files])
+
+
+def companions(settings: Settings) -> str:
+    """The digest of other runs' results that this run's report quotes."""
+    files = (SECOND_STUDY, SEEDS, NAIVE_BAYES) if settings.study == "mnist" else ()
+    return digest([file.exists() and file_digest(file) for file in files])[:16]

@@ -1,11 +1,11 @@
 """The typed schema of conf/, and the files that stages hand to each other."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zlib import crc32
 
 import yaml
-from pydantic import Field, StringConstraints, ValidationError, field_validator
+from pydantic import Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from evenodds._errors import EvenoddsError
 from evenodds.datasets.settings import Balance, Dataset, Idx, Section, Simulated, Split
@@ -15,6 +15,8 @@ FINGERPRINTS = Path("fingerprints.json")
 DATA = Path("data")
 CALIBRATED = "calibrated"
 DATASET, BALANCED, SPLIT = "dataset.parquet", "balanced.parquet", "split.parquet"
+SEEDS, NAIVE_BAYES = Path("reports/seeds.json"), Path("reports/naive_bayes.json")
+SECOND_STUDY = Path("reports/synthetic/claims.json")
 
 MNIST_IMAGES = "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db"
 ARTICLE_DATA = {
@@ -70,6 +72,12 @@ class Settings(Section):
     strategy: Literal["uniform", "quantile"]
     calibration_rows: Annotated[int, Field(ge=2)] | None
     draws: int = Field(ge=20, le=100_000)
+
+    @model_validator(mode="after")
+    def _calibrates_at_the_natural_rate(self) -> Self:
+        if self.balance.scope == "train" and self.split.folds:
+            raise ValueError("split.folds would calibrate on the evened rows; use split.calib")
+        return self
 
     @property
     def study(self) -> Literal["mnist", "synthetic"] | None:

@@ -36,7 +36,10 @@ def train(job: dict[str, Any], out: Path, report: Report) -> None:
         encoder = Encoder.learn(training, standardise=job["recipe"]["standardise"])
         labels = training[LABEL].to_numpy().astype(int)
         adapter.fit(
-            encoder(training), labels, None, lambda x: report((turn + x) / (len(folds) + 1))
+            encoder(training, kind.floats),
+            labels,
+            None,
+            lambda x: report((turn + x) / (len(folds) + 1)),
         )
         folder.mkdir()
         adapter.save(folder)
@@ -61,7 +64,7 @@ def train(job: dict[str, Any], out: Path, report: Report) -> None:
 
 
 def predict(adapter: Adapter, encoder: Encoder, rows: pl.DataFrame) -> Prediction:
-    prediction = adapter.predict(encoder(rows))
+    prediction = adapter.predict(encoder(rows, adapter.floats))
     if not np.isfinite(prediction.score("margin")).all():
         raise ValueError("the model predicts NaN or infinity, so its training has diverged")
     return prediction

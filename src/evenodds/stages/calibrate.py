@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from evenodds._errors import EvenoddsError
-from evenodds._files import replacing, write_json
+from evenodds._files import file_digest, replacing, write_json
 from evenodds.calibration import to_document
 from evenodds.stages._calibrating import Predictions, Recipe
 from evenodds.stages._parquet import read_table, write_table
@@ -18,13 +18,12 @@ def run(settings: Settings | None = None, data: Path = DATA) -> None:
     settings = settings or load_settings()
     with replacing(data / CALIBRATED) as folder:
         for name in settings.models:
-            _calibrate(
-                Predictions(name, read_table(predictions_path(name, data))), settings, folder / name
-            )
+            _calibrate(name, predictions_path(name, data), settings, folder / name)
 
 
-def _calibrate(model: Predictions, settings: Settings, folder: Path) -> None:
+def _calibrate(model_name: str, path: Path, settings: Settings, folder: Path) -> None:
     """A calibrator that cannot be fitted is recorded with its cause, and the others go on."""
+    model = Predictions(model_name, read_table(path))
     rows = model.calibration_rows(settings.calibration_rows, settings.seed)
     columns, sources, failures = {}, {}, {}
     for name in settings.calibrators:
@@ -50,4 +49,7 @@ def _calibrate(model: Predictions, settings: Settings, folder: Path) -> None:
         "row", "split", "label", "probability", "log_odds"
     )
     write_table(folder / "probabilities.parquet", table.with_columns(**columns))
-    write_json(folder / "index.json", {"sources": sources, "failures": failures})
+    write_json(
+        folder / "index.json",
+        {"predictions": file_digest(path), "sources": sources, "failures": failures},
+    )

@@ -10,7 +10,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from evenodds._errors import EvenoddsError
-from evenodds._files import digest, file_digest, read_json, remove, write_json, write_text
+from evenodds._files import read_json, remove, write_json, write_text
 from evenodds.stages import _fingerprints as fingerprints
 from evenodds.stages._hydra import checked, composed
 from evenodds.stages._settings import (
@@ -21,8 +21,6 @@ from evenodds.stages._settings import (
     predictions_path,
     read_params,
 )
-
-COMPANIONS = ("reports/synthetic/claims.json", "reports/seeds.json", "reports/naive_bayes.json")
 
 
 def run(*overrides: str) -> None:
@@ -45,7 +43,6 @@ def _fingerprints(settings: Settings) -> dict[str, Any]:
     packages = {name: fingerprints.version(name) for name in (*fingerprints.NUMERIC, "matplotlib")}
     if Path("src/evenodds").resolve() != fingerprints.PACKAGE.resolve():
         packages["evenodds"] = fingerprints.code_digest(".")[:16]
-    companions = [Path(name) for name in COMPANIONS if settings.study == "mnist"]
     return {
         "packages": packages,
         "source": fingerprints.source_fingerprint(settings.dataset)[:16],
@@ -53,7 +50,7 @@ def _fingerprints(settings: Settings) -> dict[str, Any]:
             name: fingerprints.model_fingerprint(model.recipe())[:16]
             for name, model in settings.models.items()
         },
-        "companions": digest([file.exists() and file_digest(file) for file in companions])[:16],
+        "companions": fingerprints.companions(settings),
     }
 
 

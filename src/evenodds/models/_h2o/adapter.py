@@ -15,7 +15,7 @@ import numpy as np
 
 from evenodds._errors import EvenoddsError
 from evenodds.models._adapter import Adapter, Prediction, Report, Vector, instantiate
-from evenodds.models._h2o.frames import ROW, fetch, send
+from evenodds.models._h2o.frames import ROW, fetch, sent
 from evenodds.models._h2o.server import private_server
 
 LABEL, WEIGHT = "evenodds_label", "evenodds_weight"
@@ -73,8 +73,7 @@ class H2OAdapter(Adapter):
         classes, target = np.unique(labels, return_inverse=True)
         self._classes = classes.tolist()
         columns = {LABEL: target} if weights is None else {LABEL: target, WEIGHT: weights}
-        with _connected():
-            frame = send(features, **columns)
+        with _connected(), sent(features, **columns) as frame:
             frame[LABEL] = frame[LABEL].asfactor()
             self.model.start(
                 x=[name for name in frame.names if name not in (ROW, LABEL, WEIGHT)],
@@ -93,8 +92,7 @@ class H2OAdapter(Adapter):
     def predict(self, features: Any) -> Prediction:
         """Log-odds come from both probabilities: either alone rounds to 1 and loses the ranking."""
         _ = self.classes
-        with _connected():
-            frame = send(features)
+        with _connected(), sent(features) as frame:
             needed = self.model._model_json["output"]["names"][:-1]
             if missing := [name for name in needed if name not in (*frame.names, WEIGHT)]:
                 raise EvenoddsError(  # H2O itself would fill them in and carry on

@@ -1,6 +1,8 @@
 """Tables into and out of H2O, with their row count and order checked both ways."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +17,30 @@ ROW = "evenodds_row"
 ROW_GROUP = 8192  # H2O makes one chunk of each, so this fixes the order of its sums
 
 
-def send(features: Any, **columns: Vector) -> Any:
+@contextmanager
+def sent(features: Any, **columns: Vector) -> Iterator[Any]:
     """An H2O frame of the features and the named columns, with the rows numbered."""
-    if isinstance(features, h2o.H2OFrame):
-        return features.cbind(send(np.empty((features.nrow, 0)), **columns))
-    rows = len(features)
-    table = pl.DataFrame({ROW: np.arange(rows)} | columns).hstack(_as_table(features).get_columns())
+    is_there = isinstance(features, h2o.H2OFrame)
+    rows = features.nrow if is_there else len(features)
+    table = pl.DataFrame({ROW: np.arange(rows)} | columns)
+    frame = _upload(table if is_there else table.hstack(_as_table(features).get_columns()))
+    fetch(frame[ROW], rows)
+    key = frame.frame_id
+    yield features.cbind(frame) if is_there else frame
+    h2o.remove(key)
+    h2o.api("POST /3/GarbageCollect")  # or the next upload grows the heap around this one's litter
+
+
+def _upload(table: pl.DataFrame) -> Any:
     kinds = {
         name: "numeric" if kind.is_numeric() else "enum" for name, kind in table.schema.items()
     }
     with tempfile.TemporaryDirectory(prefix="evenodds-h2o-") as folder:
         path = Path(folder, "rows.parquet")
-        table.write_parquet(path, compression="uncompressed", row_group_size=ROW_GROUP)
+        # pyarrow's dictionaries shrink standardised pixels eightfold, and the JVM's heap with them.
+        table.write_parquet(path, compression="snappy", row_group_size=ROW_GROUP, use_pyarrow=True)
         # Uploaded, since H2O refuses to read from hidden folders, /var and other places.
-        frame = h2o.upload_file(str(path), col_types=kinds)
-    fetch(frame[ROW], rows)
-    return frame
+        return h2o.upload_file(str(path), col_types=kinds)
 
 
 def _as_table(features: Any) -> pl.DataFrame:

@@ -26,7 +26,9 @@ JVM_OPTIONS = [
     # H2O cuts a frame into chunks by the number of processors, and sums depend on the cuts.
     "-XX:ActiveProcessorCount=1",
     "-XX:+UseSerialGC",
-    "-Xmn96m",
+    "-Xms192m",
+    "-Xmn64m",
+    "-XX:MinHeapFreeRatio=15",
     # Back-propagation takes the sign of every weight, and the intrinsic branches on it.
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-UseSignumIntrinsic",
@@ -98,7 +100,7 @@ def _launch(folder: Path, password: str) -> subprocess.Popen[bytes]:
     }
     jar = Path(h2o.__file__).parent / "backend" / "bin" / "h2o.jar"
     command = [java(), *JVM_OPTIONS, f"-Djava.io.tmpdir={folder}", "-jar", jar]
-    command += ["-hash_login", "-allow_unsupported_java"]
+    command += ["-hash_login", "-allow_unsupported_java", "-md5skip"]
     command += [word for pair in options.items() for word in pair]
     with (folder / "log").open("wb") as log:
         return subprocess.Popen(

@@ -14,6 +14,7 @@ PREDICT_BATCH = 1024
 
 
 class KerasAdapter(Adapter):
+    floats = np.float32
     _classes: list[Any] | None = None
 
     @classmethod
@@ -28,7 +29,7 @@ class KerasAdapter(Adapter):
         known = inspect.signature(model.fit).parameters
         for option in settings["fit"].keys() - known:
             raise unknown("fit option", option, known)
-        return cls(model, settings["fit"])
+        return cls(model, instantiate(settings["fit"]))
 
     def untrained(self) -> Self:
         copy = keras.models.clone_model(self.model)

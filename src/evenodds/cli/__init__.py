@@ -1,0 +1,18 @@
+"""The command line. A command's module loads only when it runs, so that --help is quick."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from evenodds._errors import needs_extra
+from evenodds._exits import exits_cleanly
+from evenodds.cli._parser import parser
+
+__all__ = ["main"]
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = parser().parse_args(arguments)
+    with exits_cleanly():
+        with needs_extra("pipeline"):
+            command = import_module(f"evenodds.cli._{options.command}")
+        command.run(options)

@@ -1,0 +1,36 @@
+"""`evenodds apply`"""
+
+import sys
+from argparse import Namespace
+
+import polars as pl
+
+from evenodds.calibration import load
+from evenodds.cli._common import check_free
+from evenodds.datasets.cells import Cells
+from evenodds.datasets.extending import extend
+from evenodds.datasets.tables import open_table
+
+
+def run(options: Namespace) -> None:
+    check_free(options, options.output)
+    fitted, missing = load(options.calibrator), 0
+    with open_table(options.file, [options.score], options.sheet) as table:
+        column = table.column(options.score)
+
+        def calibrated(batch: pl.DataFrame) -> pl.Series:
+            nonlocal missing
+            cells = Cells(table, batch, column)
+            scores = cells.numbers(fitted.score_type, percent=options.percent)
+            if not options.keep_missing:
+                cells.refuse(
+                    scores.is_null(), "is missing or unreadable. Correct it, or add --keep-missing."
+                )
+            missing += scores.null_count()
+            return pl.Series(fitted.predict(scores.fill_null(0).to_numpy())).set(
+                scores.is_null(), None
+            )
+
+        extend(table, options.output, options.column, calibrated)
+    if missing:
+        print(f"{missing:,} rows have no readable score; their new cell is empty.", file=sys.stderr)

@@ -1,0 +1,28 @@
+"""`evenodds check`: whether the reports are current. It trains nothing and needs no DVC cache."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from evenodds._errors import EvenoddsError
+from evenodds._files import read_json
+from evenodds.stages._hydra import checked, composed
+from evenodds.stages._provenance import stale_parts
+from evenodds.stages._results import PROVENANCE
+
+
+def run(options: Namespace) -> None:
+    records = sorted(Path("reports").glob(f"*/{PROVENANCE}"))
+    studies = {"dvc repro": checked(composed([]))}
+    for record in records:
+        preset = read_json(record)["settings"]["preset"]
+        studies[f"make reproduce experiment={preset}"] = checked(composed([f"experiment={preset}"]))
+    faults = []
+    for command, settings in studies.items():
+        if parts := stale_parts(settings):
+            faults.append(
+                f"{settings.reports} is out of date in: {', '.join(parts)}. Run `{command}`."
+            )
+        else:
+            print(f"{settings.reports} matches the code and settings.")
+    if faults:
+        raise EvenoddsError("\n".join(faults))

@@ -1,0 +1,147 @@
+"""Cells as numbers and classes. What cannot be read is an error with its row and column."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, NoReturn
+
+import polars as pl
+
+from evenodds._errors import EvenoddsError
+from evenodds._labels import positive_class
+from evenodds.datasets.tables import ROW, TableFile
+
+MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"]
+THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
+
+Kind = Literal["probability", "margin", "weight"]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column of a batch."""
+
+    table: TableFile
+    batch: pl.DataFrame
+    column: str
+
+    @property
+    def raw(self) -> pl.Series:
+        return self.batch[self.column]
+
+    def refuse(self, where: pl.Series, fault: str) -> None:
+        if where.any():
+            self._fail(where.arg_true()[0], fault)
+
+    def _fail(self, index: int, fault: str) -> NoReturn:
+        value = self.raw[index]
+        shown = "the empty cell" if value is None else repr(value)[:60]
+        raise EvenoddsError(
+            f"{self.table.name}, row {self.batch[ROW][index]}, column "
+            f"{self.table.title(self.column)!r}: {shown} {fault}"
+        )
+
+    def text(self) -> pl.Series:
+        """Trimmed, and null where empty."""
+        try:
+            return self.raw.cast(pl.String).str.strip_chars().replace("", None)
+        except pl.exceptions.PolarsError:
+            self._fail(0, "is not a single value. Choose another column.")
+
+    def words(self) -> pl.Series:
+        """For classes: in lower case, 1.0 as 1, and null where missing."""
+        text = self.text()
+        spellings = text.drop_nulls().unique().to_list()
+        return text.replace_strict(
+            spellings, list(map(word, spellings)), default=None, return_dtype=pl.String
+        )
+
+    def has_decimal_commas(self) -> bool:
+        return self.raw.dtype == pl.String and bool(self.raw.str.contains(",", literal=True).any())
+
+    def numbers(self, kind: Kind = "margin", *, percent: bool | None = None) -> pl.Series:
+        """Null where missing or unreadable. `percent` says whether bare numbers are percentages."""
+        is_text = not (self.raw.dtype.is_numeric() or self.raw.dtype == pl.Boolean)
+        values = (self.text() if is_text and self.raw.dtype != pl.String else self.raw).cast(
+            pl.Float64, strict=False
+        )
+        has_signs = False
+        if is_text and values.has_nulls():
+            values, has_signs = self._written(kind)
+        values = values.set(~values.is_finite().fill_null(True), None)
+        if percent and not has_signs:
+            values = values / 100
+        if kind == "probability":
+            self.refuse(
+                (values < 0) | (values > 1),
+                "is not a probability. For percentages add --percent; for margins or log-odds, "
+                "fit a calibrator with --margin.",
+            )
+            title = self.table.title(self.column)
+            if (
+                percent is None
+                and not has_signs
+                and re.search(r"%|percent|pct", title, re.IGNORECASE)
+            ):
+                self.refuse(
+                    values > 0,
+                    "may be a percentage, by the column's name. Add --percent or --no-percent.",
+                )
+        elif kind == "weight":
+            self.refuse(values < 0, "is a negative weight. Correct it, or use 0.")
+        return values
+
+    def _written(self, kind: Kind) -> tuple[pl.Series, bool]:
+        """Numbers with spaces, decimal commas or percent signs."""
+        text = self.text().str.replace("\N{MINUS SIGN}", "-").str.replace(r"\s*%$", "e-2")
+        values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        is_number = values.is_finite().fill_null(False)
+        commas, signs = (
+            is_number & text.str.contains(","),
+            is_number & self.text().str.ends_with("%"),
+        )
+        if signs.any():
+            self.refuse(
+                is_number & ~signs & (values != 0),
+                "has no % sign, unlike other cells. Write all alike.",
+            )
+        if kind != "probability" and commas.any():
+            cure = "Save the numbers without thousands separators, and with one decimal mark."
+            self.refuse(
+                is_number & text.str.contains(r"\."),
+                f"has a point, but other cells a comma. {cure}",
+            )
+            if self.table.separator != ";" and text.filter(commas).str.contains(THOUSANDS).all():
+                self.refuse(commas, f"may have a decimal comma or a thousands separator. {cure}")
+        return values, bool(signs.any())
+
+
+def word(label: object) -> str | None:
+    text = str(label).strip().casefold()
+    return None if text in MISSING else re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", text).removeprefix("+")
+
+
+def positives(
+    words: pl.Series, rows: pl.Series, where: str, positive: object, option: str
+) -> pl.Series:
+    """Which labels are positive. A list of positive labels allows more than two classes."""
+    counts = words.rename("word").value_counts().sort(["count", "word"], descending=[True, False])
+    classes = counts["word"].to_list()
+    named = list(map(word, positive if isinstance(positive, list) else [positive]))
+    if len(classes) > 2 and not isinstance(positive, list):
+        raise EvenoddsError(
+            f"{where}, row {rows.filter(words == classes[2])[0]}: {classes[2]!r} is a third label "
+            f"beside {classes[0]!r} and {classes[1]!r}. Correct it, or choose a column with two "
+            "values."
+        )
+    if positive is None:
+        try:
+            return words.eq_missing(positive_class(classes))
+        except EvenoddsError:
+            raise EvenoddsError(
+                f"{where}: the labels are {classes}. Name the positive one with {option}."
+            ) from None
+    if absent := [name for name in named if name not in classes]:
+        raise EvenoddsError(
+            f"{where}: no label is {absent[0]!r}. Give {option} one of {classes[:20]}."
+        )
+    return words.is_in(named)

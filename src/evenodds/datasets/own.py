@@ -1,0 +1,141 @@
+"""A table of features and labels, from a user's file or from OpenML."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+
+from evenodds._errors import EvenoddsError
+from evenodds.datasets.cells import MISSING, Cells, positives
+from evenodds.datasets.features import GROUP, LABEL, TIME
+from evenodds.datasets.settings import Columns, OpenML, OwnTable
+from evenodds.datasets.tables import ROW, TableFile, open_table
+
+MAX_CELLS = 200_000_000
+MOSTLY = 0.9  # a column with this share of numbers is one of numbers, and the rest are mistakes
+
+
+def read_own(settings: OwnTable) -> pl.DataFrame:
+    if not Path(settings.path).is_file():
+        raise EvenoddsError(
+            f"There is no file {settings.path}. Correct dataset.path in conf/dataset/."
+        )
+    with open_table(settings.path, [settings.label]) as table:
+        return _dataset(table, settings.label, settings)
+
+
+def read_openml(settings: OpenML, downloads: Path) -> pl.DataFrame:
+    from sklearn.datasets import fetch_openml
+
+    try:
+        found = fetch_openml(
+            data_id=settings.id,
+            target_column=settings.label or "default-target",
+            as_frame=True,
+            data_home=downloads,
+        )
+    except (OSError, ValueError, KeyError) as error:
+        raise EvenoddsError(
+            f"OpenML data set {settings.id} could not be fetched: {error}. Check dataset.id, "
+            "dataset.label and the network."
+        ) from error
+    if len(found.target_names) != 1:
+        raise EvenoddsError("The data set has no single default target. Set dataset.label.")
+    frame = pl.from_pandas(found.frame)
+    codes = [name for name, kind in found.frame.dtypes.items() if kind == "category"]
+    settings = settings.model_copy(update={"categorical": [*settings.categorical, *codes]})
+    rows = frame.rename({name: str(i) for i, name in enumerate(frame.columns)}).lazy()
+    return _dataset(
+        TableFile(f"OpenML {settings.id}", frame.columns, rows, 1), found.target_names[0], settings
+    )
+
+
+def _dataset(table: TableFile, label: str, settings: Columns) -> pl.DataFrame:
+    parts, limit = [], MAX_CELLS // len(table.header)
+    table.check_size(0, limit)
+    for batch in table.batches():
+        parts.append(batch)
+        table.check_size(sum(map(len, parts)), limit)
+    if not parts:
+        raise EvenoddsError(f"{table.name} has no rows under its header. Check the file.")
+    rows = pl.concat(parts)
+
+    def required(name: str, values: pl.Series) -> pl.Series:
+        cells(name).refuse(
+            values.is_null(), "is missing or unreadable. Correct it, or delete the row."
+        )
+        return values
+
+    def cells(name: str) -> Cells:
+        return Cells(table, rows, table.column(name))
+
+    def positions(names: Iterable[str | None]) -> set[str]:
+        return {table.column(name) for name in names if name is not None}
+
+    words, where = required(label, cells(label).words()), f"{table.name}, column {label!r}"
+    columns = {LABEL: positives(words, rows[ROW], where, settings.positive, "dataset.positive")}
+    if settings.group:
+        columns[GROUP] = required(settings.group, cells(settings.group).text())
+    if settings.time:
+        columns[TIME] = _moments(cells(settings.time))
+    others, codes = (
+        positions([label, settings.group, settings.time, *settings.drop]),
+        positions(settings.categorical),
+    )
+    for name in table.header:
+        # A column without a name is an index that pandas or R wrote, or an empty one.
+        if name.strip() and (column := table.column(name)) not in others:
+            if name.strip() in columns:
+                raise EvenoddsError(
+                    f"{table.name} cannot have a second column {name.strip()!r}. Rename it."
+                )
+            is_numeric = column not in codes and _looks_numeric(cells(name))
+            columns[name.strip()] = feature(cells(name), is_numeric=is_numeric)
+    return pl.DataFrame(columns)
+
+
+def _is_missing(cells: Cells) -> pl.Series:
+    return cells.text().str.to_lowercase().is_in(MISSING).fill_null(True)
+
+
+def _looks_numeric(cells: Cells) -> bool:
+    if cells.raw.dtype.is_numeric():
+        return True
+    filled = cells.text().filter(~_is_missing(cells))
+    share = filled.str.contains(r"^[-+\u{2212}]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?\s*%?$").sum()
+    return bool(share >= MOSTLY * len(filled))
+
+
+def feature(cells: Cells, *, is_numeric: bool) -> pl.Series:
+    """A column as the encoder takes it, in training and in prediction alike."""
+    if not is_numeric:
+        return cells.words()
+    values = cells.numbers()
+    if values.has_nulls():
+        cells.refuse(
+            values.is_null() & ~_is_missing(cells),
+            "is not a number, unlike the rest of the column. Correct it, or list the column in "
+            "dataset.categorical.",
+        )
+    return values
+
+
+def _moments(cells: Cells) -> pl.Series:
+    """Times as numbers. Only ISO dates are read: 01/02/2024 could be either of two days."""
+    if cells.raw.dtype.is_temporal():
+        values = cells.raw.to_physical()
+    elif _looks_numeric(cells):
+        values = cells.numbers()
+    else:
+        values = pl.Series(list(map(_timestamp, cells.text())), dtype=pl.Float64)
+    cells.refuse(values.is_null(), "is not a time. Write numbers, or ISO dates such as 2024-02-01.")
+    return values
+
+
+def _timestamp(text: str | None) -> float | None:
+    try:
+        moment = datetime.fromisoformat(text or "")
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

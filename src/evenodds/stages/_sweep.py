@@ -1,0 +1,108 @@
+"""A Hydra multirun over conf/, in a folder of its own."""
+
+import logging
+import os
+import re
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+
+from evenodds._errors import EvenoddsError, needs_extra
+from evenodds._files import read_json
+from evenodds._progress import progress
+from evenodds.stages._hydra import CONFIG_ERRORS, conf_folder, config_error
+from evenodds.stages._revisions import git
+from evenodds.stages._sweep_job import RESULT, SweepJob
+from evenodds.stages._trainer import cores
+from evenodds.stages._workspace import store
+
+MAX_JOBS = 10_000
+MODEL_PARAMETER = re.compile(r"^(?=models\.\w+\.(estimator|fit|compile)\.)")
+
+
+def sweep(overrides: list[str]) -> tuple[Path, list[dict[str, Any]]]:
+    """The sweep's folder, and each job's result."""
+    folder = Path("sweeps", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
+    # A model's YAML lists few of its parameters, and building the model checks the names.
+    overrides = [MODEL_PARAMETER.sub("++", override) for override in overrides]
+    models = [
+        word
+        for each in overrides
+        if each.startswith("model=")
+        for word in re.findall(r"\w+", each[6:])
+    ]
+    commit = git("describe", "--always", "--dirty", "--abbrev=40", "--exclude=*")
+    task = SweepJob(Path.cwd(), store(), commit.decode().strip() if commit else None, tuple(models))
+    finished = threading.Event()
+    try:
+        count = _count(overrides)
+        arguments = [
+            *_launcher(overrides),
+            f"hydra.sweep.dir={_quoted(folder.resolve())}",
+            *overrides,
+        ]
+        hydra = Hydra.create_main_hydra2("sweep", create_config_search_path(conf_folder()))
+        threading.Thread(target=_show_progress, args=[folder, count, finished], daemon=True).start()
+        logging.disable(logging.INFO)
+        hydra.multirun("config", task, arguments)
+    except CONFIG_ERRORS as error:
+        raise config_error(error) from None
+    finally:
+        finished.set()
+        GlobalHydra.instance().clear()
+    files = sorted(folder.glob(f"*/{RESULT}"), key=lambda file: int(file.parent.name))
+    return folder, [{"job": int(file.parent.name)} | read_json(file) for file in files]
+
+
+def _quoted(path: Path) -> str:
+    return "'{}'".format(path.as_posix().replace("'", r"\'"))
+
+
+def _count(overrides: list[str]) -> int:
+    count = 1
+    for override in OverridesParser.create().parse_overrides(overrides):
+        if override.is_discrete_sweep() and not str(override.input_line).partition("=")[
+            2
+        ].startswith("glob"):
+            count *= sum(
+                1 for _ in zip(override.sweep_iterator(), range(MAX_JOBS + 1), strict=False)
+            )
+    if count > MAX_JOBS:
+        raise EvenoddsError(f"The sweep has over {MAX_JOBS:,} jobs. Sweep fewer values at a time.")
+    return count
+
+
+def _launcher(overrides: list[str]) -> list[str]:
+    quiet = [
+        "hydra/job_logging=disabled",
+        "hydra/hydra_logging=disabled",
+        "hydra.job.chdir=false",
+        "hydra.output_subdir=null",
+    ]
+    chosen = next(
+        (each.partition("=")[2] for each in overrides if each.startswith("hydra/launcher=")),
+        "joblib",
+    )
+    if chosen == "joblib":
+        return [*quiet, "hydra/launcher=joblib", f"hydra.launcher.n_jobs={cores()}"]
+    if chosen == "ray":
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        with needs_extra("ray"):
+            import hydra_plugins.hydra_ray_launcher  # noqa: F401
+        options = {"include_dashboard": "false", "logging_level": "ERROR", "log_to_driver": "false"}
+        return quiet + [
+            f"++hydra.launcher.ray.init.{key}={value}" for key, value in options.items()
+        ]
+    return quiet
+
+
+def _show_progress(folder: Path, count: int, finished: threading.Event) -> None:
+    with progress("Sweeping", total=count, unit="job") as bar:
+        while not finished.wait(0.5):
+            bar.update(len(list(folder.glob(f"*/{RESULT}"))) - bar.n)
