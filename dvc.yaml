@@ -44,9 +44,9 @@ stages:
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
       - src/evenodds/datasets/__init__.py
+      - src/evenodds/datasets/balancing.py
       - src/evenodds/datasets/features.py
       - src/evenodds/datasets/settings.py
-      - src/evenodds/datasets/splitting.py
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
       - src/evenodds/stages/_parquet.py
@@ -71,6 +71,7 @@ stages:
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
       - src/evenodds/datasets/__init__.py
+      - src/evenodds/datasets/balancing.py
       - src/evenodds/datasets/features.py
       - src/evenodds/datasets/settings.py
       - src/evenodds/datasets/splitting.py

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
+from projects import Project
 from scipy.special import expit
 
 os.environ.setdefault("MPLBACKEND", "agg")
-
-ROOT = Path(__file__).parents[1]
 
 
 def simulate(rows=2000, seed=0, stretch=1.8, shift=0.3):
@@ -22,3 +22,50 @@ def reference_data():
     if not (folder := os.environ.get("EVENODDS_REFERENCE_DATA")):
         pytest.skip("EVENODDS_REFERENCE_DATA does not name the folder of published forecasts")
     return Path(folder)
+
+
+def once(name, factory, build):
+    """A project that is built once for the whole run, however many workers it has."""
+    base = factory.getbasetemp()
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(root.with_suffix(".lock")):
+        if not root.with_suffix(".done").exists():
+            build(root)
+            root.with_suffix(".done").touch()
+    return Project(root)
+
+
+@pytest.fixture(scope="session")
+def smoke(tmp_path_factory):
+    """The smoke preset, run and committed. Tests that change it take `project`, a copy."""
+
+    def build(root):
+        project = Project.from_source(root)
+        root.with_suffix(".log").write_text(project.run("dvc", "repro"))
+        project.commit()
+
+    return once("smoke study", tmp_path_factory, build)
+
+
+@pytest.fixture
+def project(smoke, tmp_path):
+    return smoke.copy(tmp_path / "a study")
+
+
+@pytest.fixture(scope="session")
+def initial(tmp_path_factory):
+    """What `evenodds init` makes, run and committed. Tests that change it take `own`, a copy."""
+
+    def build(root):
+        Project(root.parent).run("evenodds", "init", root)
+        project = Project(root)
+        project.edit("conf/config.yaml", "draws: 1000", "draws: 300")
+        project.repro()
+        project.commit()
+
+    return once("own study", tmp_path_factory, build)
+
+
+@pytest.fixture
+def own(initial, tmp_path):
+    return initial.copy(tmp_path / "my study")

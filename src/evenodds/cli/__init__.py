@@ -1,5 +1,6 @@
 """The command line. A command's module loads only when it runs, so that --help is quick."""
 
+import os
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -12,6 +13,9 @@ __all__ = ["main"]
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = parser().parse_args(arguments)
+    # polars reads ahead by chunks times threads. With its defaults, streaming takes over 500 MB.
+    os.environ.setdefault("POLARS_CSV_CHUNK_SIZE", str(1 << 21))
+    os.environ.setdefault("POLARS_MAX_THREADS", str(min(4, os.cpu_count() or 1)))
     with exits_cleanly():
         with needs_extra("pipeline"):
             command = import_module(f"evenodds.cli._{options.command}")

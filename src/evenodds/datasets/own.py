@@ -33,6 +33,7 @@ def read_openml(settings: OpenML, downloads: Path) -> pl.DataFrame:
             data_id=settings.id,
             target_column=settings.label or "default-target",
             as_frame=True,
+            parser="liac-arff",  # the pandas parser fails on categories that are numbers
             data_home=downloads,
         )
     except (OSError, ValueError, KeyError) as error:

@@ -1,32 +1,14 @@
-"""Which rows are used, and for what.
-
-NumPy promises that `RandomState` never changes its stream, so splits hold across versions.
-"""
+"""Which rows train, which calibrate and which validate."""
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from evenodds._errors import EvenoddsError
+from evenodds.datasets.balancing import evened
 from evenodds.datasets.features import GROUP, LABEL, TIME
 from evenodds.datasets.settings import Balance, Split
 
 PARTS = ("valid", "calib", "train")
-
-
-def _evened(labels: NDArray[np.bool_], seed: int) -> NDArray[np.intp]:
-    """Positions that remain when rows of the larger class are dropped at random."""
-    smaller, larger = sorted((np.flatnonzero(labels), np.flatnonzero(~labels)), key=len)
-    kept = np.random.RandomState([seed, 1]).choice(larger, len(smaller), replace=False)
-    return np.sort(np.concatenate([smaller, kept]))
-
-
-def balance(labels: NDArray[np.bool_], settings: Balance, seed: int) -> pl.DataFrame:
-    """The numbers of the rows that go on to be split."""
-    rows = _evened(labels, seed) if settings.scope == "all" else np.arange(len(labels))
-    if settings.limit is not None and settings.limit < len(rows):
-        rows = np.sort(np.random.RandomState([seed, 2]).choice(rows, settings.limit, replace=False))
-    return pl.DataFrame({"row": rows})
 
 
 def split(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) -> pl.DataFrame:
@@ -43,7 +25,7 @@ def split(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) ->
                 "needs both classes. Use more rows, other shares, or split.strategy=stratified."
             )
     if balancing.scope == "train":
-        train = train[_evened(train[LABEL].to_numpy(), seed)]
+        train = train[evened(train[LABEL].to_numpy(), seed)]
     if settings.folds:
         from evenodds.models._adapter import stratified_folds
 

@@ -85,7 +85,7 @@ def _reading(name: str) -> Iterator[None]:
         csv.Error,
         EOFError,
         zlib.error,
-        gzip.BadGzipFile,
+        OSError,
         pl.exceptions.PolarsError,
     ) as error:
         cause, cure = (

@@ -13,7 +13,7 @@ from evenodds.reporting.canvas import GREY
 Scale = Literal["linear", "log_odds"]
 
 EDGE = 1e-4  # a log-odds axis ends here, and draws what lies beyond on its border
-MOST_COUNTS = 12
+LEAST_GAP = 0.03  # of the axis, between points that each get a number
 
 
 def frame(ax: Axes, scale: Scale = "linear") -> None:
@@ -40,7 +40,7 @@ def draw_curve(
     counts: bool | Literal["size"] = True,
     **style: Any,
 ) -> None:
-    """Counts stand beside the points of a binned curve; otherwise marker areas show them."""
+    """Counts stand beside the points of a binned curve; without room, marker sizes show them."""
     edge = EDGE if ax.get_xscale() == "logit" else 0
 
     def inside(values: np.ndarray) -> np.ndarray:
@@ -48,7 +48,9 @@ def draw_curve(
 
     x, y = inside(curve.forecast), inside(curve.rate)
     is_binned = curve.kind == "binned"
-    is_sized = counts and (counts == "size" or len(x) > MOST_COUNTS or not is_binned)
+    places = ax.transLimits.transform(ax.transScale.transform(np.column_stack([x, y])))[:, 0]
+    is_crowded = (np.diff(places) < LEAST_GAP).any()
+    is_sized = counts and (counts == "size" or is_crowded or not is_binned)
     style.setdefault("marker", "o" if is_binned else "")
     (line,) = ax.plot(x, y, markevery=[] if is_sized else None, **style)
     colour = line.get_color()
@@ -60,14 +62,15 @@ def draw_curve(
         ax.scatter(x, y, areas, color=colour, marker=style["marker"] or "o", linewidth=0, zorder=3)
     elif counts:
         for across, up, weight in zip(x, y, curve.weight, strict=True):
-            is_high = across > 0.5
+            is_high = up > 0.5
             ax.annotate(
                 f"{weight:,.0f}",
                 (across, up),
-                (-3, 3) if is_high else (4, -2),
+                (0, -5 if is_high else 5),
                 textcoords="offset points",
-                ha="right" if is_high else "left",
-                va="bottom" if is_high else "top",
+                rotation=90,
+                ha="center",
+                va="top" if is_high else "bottom",
                 fontsize=6.5,
             )
 

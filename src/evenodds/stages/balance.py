@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from evenodds.datasets.balancing import balance
 from evenodds.datasets.features import LABEL
-from evenodds.datasets.splitting import balance
 from evenodds.stages._parquet import read_table, write_table
 from evenodds.stages._settings import BALANCED, DATA, DATASET, Settings, load_settings
 

@@ -8,6 +8,8 @@ from evenodds.stages import _claims as rules
 from evenodds.stages._paper import leads
 from evenodds.stages._paper.run import Run
 
+OWN = "own_probability"
+
 
 def section(run: Run) -> Iterator[Block]:
     yield Heading(f"Probability calibration on {run.settings.dataset.title}", 1)
@@ -20,6 +22,7 @@ def section(run: Run) -> Iterator[Block]:
     found = [
         _tally(run),
         *_effects(run),
+        _own_probabilities(run),
         _flattery(run),
         leads.sigmoid_finding(run),
         leads.naive_bayes_finding(run),
@@ -58,6 +61,10 @@ def _tally(run: Run) -> str | None:
         for verdict, word in words.items()
     }
     parts = [f"{word}: {listed(numbers)}." for word, numbers in groups.items() if numbers]
+    if run.seeds and run.seeds["is_current"]:
+        verdicts = [each["verdicts"] for each in run.seeds["runs"]]
+        if unsteady := [n for n in verdicts[0] if len({each[n] for each in verdicts}) > 1]:
+            parts.append(f"The verdict changes among {len(verdicts)} seeds for {listed(unsteady)}.")
     return f"We judge {len(run.claims)} published claims. {' '.join(parts)}" if parts else None
 
 
@@ -84,6 +91,22 @@ def _effects(run: Run) -> Iterator[str]:
     for verb, models in groups.items():
         if models:
             yield f"The method {method} {verb} the validation Brier score of: {'; '.join(models)}."
+
+
+def _own_probabilities(run: Run) -> str | None:
+    raw = run.settings.calibrators.get(rules.RAW)
+    scaled = [model for model in run.models if raw and raw.scores.get(model) == "min_max"]
+    parts = [
+        f"{run.results.title(model)}, {run.brier(model, OWN):.4f} against "
+        f"{run.brier(model, rules.RAW):.4f}"
+        for model in scaled
+        if run.results.has(model, OWN)
+    ]
+    opening = (
+        "The article's uncalibrated scores are rescaled margins. Read as log-odds, the margins "
+        "score"
+    )
+    return f"{opening}: {'; '.join(parts)}." if parts else None
 
 
 def _flattery(run: Run) -> str | None:

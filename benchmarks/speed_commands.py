@@ -1,0 +1,85 @@
+"""The score-file commands as whole processes, beside scripts of pandas and the peers."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from measure import measure
+from speed_library import sample
+
+from evenodds.reporting.page import Table
+
+EVENODDS = str(Path(sys.executable).with_name("evenodds"))
+PEER_AUDIT = """
+import numpy as np, pandas as pd
+from model_diagnostics.scoring import SquaredError, decompose
+from relplot.metrics import smECE
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+from sklearn.linear_model import LogisticRegression
+table = pd.read_csv("in.csv")
+y, p = table.label.to_numpy(), table.score.to_numpy()
+print(metrics.brier_score_loss(y, p), metrics.log_loss(y, p), metrics.roc_auc_score(y, p))
+print(metrics.accuracy_score(y, p >= 0.5), metrics.f1_score(y, p >= 0.5), smECE(p, y))
+print(calibration_curve(y, p, n_bins=10), decompose(y, p, scoring_function=SquaredError()))
+print(LogisticRegression(C=np.inf).fit(np.log(p / (1 - p))[:, None], y).coef_)
+"""
+PEER_FIT_AND_APPLY = """
+import pandas as pd
+from sklearn.isotonic import IsotonicRegression
+table = pd.read_csv("in.csv")
+fit = IsotonicRegression(out_of_bounds="clip").fit(table.score, table.label)
+table.assign(calibrated=fit.predict(table.score)).to_csv("peer.csv", index=False)
+"""
+COLUMNS = "in.csv --label label --score score"
+FIT = f"fit {COLUMNS} -o cal.json --force"
+APPLY = "apply cal.json in.csv --score score -o out.csv --force"
+JOBS = [
+    (1_000, ["--help"], None),
+    (1_000, [f"audit {COLUMNS}"], None),
+    (1_000, [f"audit {COLUMNS} --json"], PEER_AUDIT),
+    (1_000, [f"{FIT} --method isotonic", APPLY], PEER_FIT_AND_APPLY),
+    (1_000, [FIT], None),
+    (1_000_000, [f"audit {COLUMNS}"], None),
+    (1_000_000, [f"audit {COLUMNS} --json"], PEER_AUDIT),
+    (1_000_000, [f"{FIT} --method isotonic", APPLY], PEER_FIT_AND_APPLY),
+    (1_000_000, [FIT], None),
+    (10_000_000, [f"audit {COLUMNS} --json"], PEER_AUDIT),
+    (20_000_000, [APPLY], None),
+]
+
+
+def best(commands, folder):
+    """The best total of up to three rounds, and the peak memory."""
+    rounds = []
+    while len(rounds) < 3 and sum(seconds for seconds, _ in rounds) < 6:
+        runs = np.array([measure(c, 0.01, cwd=folder, stdout=subprocess.DEVNULL) for c in commands])
+        rounds.append((runs[:, 0].sum(), runs[:, 1].max()))
+    return min(rounds)
+
+
+def commands():
+    table, written = [], None
+    with tempfile.TemporaryDirectory() as folder:
+        for rows, ours, peer in JOBS:
+            if rows != written:
+                p, y, _ = sample(written := rows)
+                pl.DataFrame({"id": np.arange(rows), "label": y, "score": p}).write_csv(
+                    Path(folder, "in.csv")
+                )
+            seconds, megabytes = best([[EVENODDS, *line.split()] for line in ours], folder)
+            theirs = ["", "", ""]
+            if peer:
+                slower, more = best([[sys.executable, "-c", peer]], folder)
+                theirs = [f"{slower:.2f}", f"{more:.0f}", f"{slower / seconds:.1f}x"]
+            name = (
+                " + ".join(ours)
+                .replace(APPLY, "apply")
+                .replace(FIT, "fit")
+                .replace(f" {COLUMNS}", "")
+            )
+            table.append([name, f"{rows:,}", f"{seconds:.2f}", f"{megabytes:.0f}", *theirs])
+    yield Table(["command", "rows", "s", "MB", "peer, s", "peer, MB", "speed-up"], table)

@@ -1,0 +1,83 @@
+"""The pipeline, in a scratch copy of a workspace in which `dvc repro` has run."""
+
+import contextlib
+import filecmp
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import measure
+
+from evenodds.reporting.page import Table
+
+ROOT = Path(__file__).parents[1]
+MODELS = "logistic_regression,random_forest,h2o_naive_bayes,h2o_deep_learning,keras_mlp"
+
+
+@contextlib.contextmanager
+def workspace():
+    with tempfile.TemporaryDirectory() as folder:
+        ignored = shutil.ignore_patterns(".venv", ".evenodds", "sweeps", ".*_cache")
+        shutil.copytree(ROOT, folder, ignore=ignored, dirs_exist_ok=True)
+        with contextlib.chdir(folder):
+            yield
+
+
+def timed(name, command, overrides=""):
+    env = os.environ | {"EVENODDS_OVERRIDES": overrides}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    seconds, megabytes = measure(command.split(), 0.2, env=env, **quiet)
+    return [name, f"{seconds:.1f}", f"{megabytes:.0f}"]
+
+
+def stages():
+    names = [
+        "compose",
+        "fetch",
+        "balance",
+        "split",
+        "calibrate",
+        "evaluate",
+        "explore",
+        "figures",
+        "report",
+    ]
+    grid = f"model={MODELS} bins=5,8,10,12,15,20 strategy=uniform,quantile"
+    with workspace():
+        timed("warm-up", "dvc repro")
+        rows = [
+            timed("dvc repro, nothing changed", "dvc repro"),
+            timed("sweep of 5 models x 6 bin counts x 2 strategies", f"evenodds sweep {grid}"),
+            *(timed(f"stage {name}", f"python src/stage.py {name}") for name in names),
+            timed("dvc repro, bins changed", "dvc repro", "bins=12"),
+            timed(
+                "compare, with Markdown and HTML",
+                "evenodds compare HEAD --markdown a.md --html a.html",
+            ),
+            timed("compare", "evenodds compare HEAD"),
+        ]
+    yield Table(["job", "s", "MB"], rows)
+
+
+def study():
+    with workspace():
+        rows = [timed("the plain way", f"{sys.executable} benchmarks/plain_study.py")]
+        rows.append(timed("study", "dvc repro --force"))
+        files = [
+            file
+            for pattern in ("reports/**/*.*", "data/predictions/*")
+            for file in Path().glob(pattern)
+        ]
+        same = filecmp.cmpfiles(".", ROOT, files, shallow=False)[0]
+        rows += [
+            timed(name, "dvc repro --force", f"experiment={name}") for name in ("fast", "smoke")
+        ]
+    plain = float(rows[0][1])
+    yield Table(
+        ["forced run", "s", "MB", "of the plain way"],
+        [[*row, f"{float(row[1]) / plain:.2f}"] for row in rows],
+    )
+    yield f"{len(same)} of {len(files)} result files have the bytes of the workspace's own run."

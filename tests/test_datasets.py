@@ -1,0 +1,253 @@
+import functools
+import gzip
+import hashlib
+import json
+import threading
+from contextlib import chdir
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import polars as pl
+import pytest
+from projects import ROOT
+from sklearn.datasets import _openml
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import StandardScaler
+
+from evenodds import EvenoddsError
+from evenodds.datasets.balancing import balance
+from evenodds.datasets.features import GROUP, LABEL, TIME, Encoder
+from evenodds.datasets.settings import Balance, Idx, OpenML, OwnTable, Split
+from evenodds.datasets.sources import read_dataset
+from evenodds.datasets.splitting import split
+from evenodds.stages._hydra import checked, composed
+
+NONE = Balance(scope="none", limit=None)
+
+
+def test_mnist_has_the_studys_counts(tmp_path):
+    with chdir(ROOT):
+        settings = checked(composed([]))
+        table = read_dataset(settings.dataset.model_copy(update={"mirrors": []}), tmp_path)
+    assert (table.shape, table[LABEL].sum()) == ((70_000, 785), 34_418)
+    kept = balance(table[LABEL].to_numpy(), settings.balance, settings.seed)
+    rows = kept.with_columns(table[LABEL][kept["row"]])
+    assert (len(rows), rows[LABEL].sum()) == (68_836, 34_418)
+    parts = split(rows, settings.split, settings.balance, settings.seed)
+    assert dict(parts["split"].value_counts().rows()) == {
+        "train": 55_068,
+        "valid": 6_884,
+        "calib": 6_884,
+    }
+    assert parts["row"].sort().equals(kept["row"])
+
+
+@pytest.fixture
+def served(tmp_path):
+    """A folder, and its address on loopback."""
+
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *arguments):
+            pass
+
+    folder = tmp_path / "served"
+    folder.mkdir()
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Quiet, directory=folder)
+    ) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def tiny_idx(folder, /, truncated=False, **settings):
+    folder.mkdir()
+    contents = {
+        "images-idx3": bytes(16) + bytes(range(196)) * 8,
+        "labels-idx1": bytes(8) + bytes([3, 4]),
+    }
+    checksums = {}
+    for part in ("train", "t10k"):
+        for kind, content in contents.items():
+            (folder / f"{part}-{kind}-ubyte.gz").write_bytes(
+                gzip.compress(content)[: -9 if truncated else None]
+            )
+            checksums[f"{part}-{kind}-ubyte"] = hashlib.sha256(content).hexdigest()
+    defaults = {"folder": None, "mirrors": [], "positive": [4], "class_names": ["a", "b"]}
+    return Idx(kind="idx", title="tiny", checksums=checksums, **defaults | settings)
+
+
+def test_download_passes_a_dead_mirror_and_a_truncated_file(served, tmp_path):
+    folder, url = served
+    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as closed:
+        dead = f"http://127.0.0.1:{closed.server_port}"
+    bad = tiny_idx(folder / "cut", truncated=True, mirrors=[dead, f"{url}/missing", f"{url}/cut"])
+    with pytest.raises(
+        EvenoddsError, match=r"(?s)no mirror has a sound copy.*refused.*404.*checksum"
+    ):
+        read_dataset(bad, tmp_path / "downloads")
+    assert not list(tmp_path.glob("downloads/*"))
+    good = tiny_idx(folder / "good", mirrors=[*bad.mirrors, f"{url}/good"])
+    assert read_dataset(good, tmp_path / "downloads")[LABEL].to_list() == [False, True] * 2
+    assert len(read_dataset(bad, tmp_path / "downloads")) == 4  # now from the kept download
+
+
+def test_a_local_folder_comes_first_and_is_verified(tmp_path):
+    sound, damaged = (
+        tiny_idx(tmp_path / name, name == "cut", folder=str(tmp_path / name))
+        for name in ("ok", "cut")
+    )
+    assert len(read_dataset(sound, tmp_path)) == 4
+    with pytest.raises(EvenoddsError, match="train-images-idx3-ubyte.gz is damaged"):
+        read_dataset(damaged, tmp_path)
+
+
+def test_openml_by_id(served, tmp_path, monkeypatch):
+    folder, url = served
+    arff = (
+        b"@relation r\n@attribute size numeric\n@attribute code {1,2}\n"
+        b"@attribute class {good,bad}\n@data\n1.5,1,good\n?,2,bad\n3,?,good\n"
+    )
+    (folder / "r.arff").write_bytes(arff)
+    flags = {"is_ignore": "false", "is_row_identifier": "false", "number_of_missing_values": "0"}
+    features = [
+        {
+            "index": str(i),
+            "name": name,
+            "data_type": kind,
+            "is_target": str(name == "class").lower(),
+        }
+        | flags
+        for i, (name, kind) in enumerate(
+            [("size", "numeric"), ("code", "nominal"), ("class", "nominal")]
+        )
+    ]
+    description = {
+        "id": "7",
+        "name": "r",
+        "version": "1",
+        "format": "ARFF",
+        "status": "active",
+        "file_id": "7",
+        "description": "",
+        "url": f"{url}/r.arff",
+        "md5_checksum": hashlib.md5(arff).hexdigest(),
+    }
+    for constant, answer in {
+        "_DATA_INFO": {"data_set_description": description},
+        "_DATA_FEATURES": {"data_features": {"feature": features}},
+        "_DATA_QUALITIES": {"data_qualities": {"quality": []}},
+    }.items():
+        (folder / f"{constant}7").write_text(json.dumps(answer))
+        monkeypatch.setattr(_openml, constant, f"{url}/{constant}{{}}")
+    table = read_dataset(OpenML(kind="openml", title="r", id=7, positive="bad"), tmp_path)
+    assert table.rows() == [(False, 1.5, "1"), (True, None, "2"), (False, 3.0, None)]
+
+
+def own_table(tmp_path, text, **settings):
+    (tmp_path / "t.csv").write_text(text)
+    return read_dataset(
+        OwnTable(kind="table", title="t", path=str(tmp_path / "t.csv"), label="y", **settings),
+        tmp_path,
+    )
+
+
+def test_an_own_table_with_gaps_codes_groups_and_times(tmp_path):
+    text = "id;x;zip;who;day;y\n1;1,5;01;a;2024-02-01;cat\n"
+    text += "2;NA;02;b;2024-01-31;dog\n3;;;b;2024-01-30;cow\n"
+    table = own_table(
+        tmp_path,
+        text,
+        positive=["cat", "cow"],
+        drop=["id"],
+        categorical=["zip"],
+        group="who",
+        time="day",
+    )
+    assert table.columns == [LABEL, GROUP, TIME, "x", "zip"]
+    assert table.drop(TIME).rows() == [
+        (True, "a", 1.5, "01"),
+        (False, "b", None, "02"),
+        (True, "b", None, None),
+    ]
+    assert table[TIME].diff().to_list() == [None, -86_400, -86_400]
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ("x,y\n" + "1,0\n2,1\n" * 10 + "l2,1\n", {}, "row 22, column 'x': 'l2' is not a number"),
+        ("x,y\n1,0\n2,\n", {}, "row 3, column 'y'"),
+        ("x,y\n1,a\n2,b\n", {}, "dataset.positive"),
+        ("x,t,y\n1,01/02/2024,0\n", {"time": "t"}, "is not a time"),
+        ("size,y\n1,0\n", {"drop": ["sise"]}, "Did you mean 'size'"),
+    ],
+)
+def test_faults_in_an_own_table(tmp_path, text, settings, message):
+    with pytest.raises(EvenoddsError, match=message):
+        own_table(tmp_path, text, **settings)
+
+
+def test_the_encoder_learns_from_training_rows_only():
+    rng = np.random.default_rng(0)
+    train, new = (
+        pl.DataFrame(rng.normal(mean, 2, (50, 3))).with_columns(flat=0.1) for mean in (0, 9)
+    )
+    expected = StandardScaler().fit(train.to_numpy()).transform(new.to_numpy())
+    np.testing.assert_allclose(Encoder.learn(train, standardise=True)(new), expected, atol=1e-12)
+
+    encoder = Encoder.learn(
+        pl.DataFrame({"x": [1.0, 3.0, None], "c": ["a", "a", None], LABEL: True}), standardise=False
+    )
+    new = pl.DataFrame({"x": [None, 7.0, 7.0], "c": ["new", None, "a"]})
+    assert encoder(new).tolist() == [[2, 0, 0], [7, 0, 1], [7, 1, 0]]
+
+
+def parts(strategy, balancing=NONE, seed=0, **shares):
+    rng = np.random.default_rng(0)
+    rows = pl.DataFrame(
+        {
+            "row": range(2000),
+            LABEL: np.arange(2000) % 20 == 0,
+            GROUP: rng.integers(0, 90, 2000),
+            TIME: rng.integers(0, 99, 2000),
+        }
+    )
+    settings = Split(strategy=strategy, **{"valid": 0.2, "calib": 0.3, "folds": None} | shares)
+    return split(rows, settings, balancing, seed).join(rows, "row", maintain_order="left")
+
+
+def test_a_random_split_is_scikit_learns():
+    train, test = train_test_split(range(2000), test_size=0.8, random_state=42)
+    assert parts("random", seed=42, valid=0.8, calib=0.0, folds=5)["row"].to_list() == train + test
+
+
+def test_a_stratified_split_keeps_the_rate_and_balancing_touches_only_training_rows():
+    def rates(table):
+        return dict(table.group_by("split").agg(pl.col(LABEL).mean()).rows())
+
+    assert rates(parts("stratified")) == {"train": 0.05, "calib": 0.05, "valid": 0.05}
+    assert rates(parts("stratified", Balance(scope="train", limit=None))) == {
+        "train": 0.5,
+        "calib": 0.05,
+        "valid": 0.05,
+    }
+
+
+@pytest.mark.parametrize("shares", [{}, {"calib": 0.0, "folds": 3}])
+def test_no_group_straddles_parts_or_folds(shares):
+    table = parts("group", **shares)
+    assert len(table.unique([GROUP, "split", "fold"])) == table[GROUP].n_unique()
+    assert (table["split"] == "valid").mean() == pytest.approx(0.2, abs=0.02)
+
+
+def test_a_split_by_time_trains_on_the_past():
+    times = {name: part[TIME] for (name,), part in parts("time").group_by("split")}
+    assert (
+        times["train"].max() < times["calib"].min() <= times["calib"].max() < times["valid"].min()
+    )
+
+
+def test_a_part_with_one_class_is_refused():
+    with pytest.raises(EvenoddsError, match="valid part has 2 rows.*stratified"):
+        parts("random", valid=0.001)

@@ -1,0 +1,106 @@
+import polars as pl
+import pytest
+import yaml
+from projects import trained_in
+
+
+def sweep(project, *overrides, fails=False):
+    earlier = set(project.root.glob("sweeps/*"))
+    output = project.run("evenodds", "sweep", *overrides, fails=fails)
+    (folder,) = set(project.root.glob("sweeps/*")) - earlier
+    return output, folder, pl.read_csv(folder / "results.csv")
+
+
+def test_a_sweep_reuses_the_pipelines_models_and_gives_its_numbers(project):
+    output, folder, table = sweep(project, "model=random_forest,keras_mlp", "bins=5,10")
+    assert not trained_in(output)
+    assert project.run("git", "status", "--short") == ""
+    assert table["job"].n_unique() == 4
+    metrics = project.json("reports/metrics.json")
+    for row in table.filter(bins=10).iter_rows(named=True):
+        assert metrics[row["model"]][row["method"]].items() <= row.items()
+    assert table.filter(model="random_forest", method="histogram")["brier"].n_unique() == 2
+    assert yaml.safe_load((folder / "0/config.yaml").read_text())["bins"] == 5
+    assert (
+        project.json(folder / "0/result.json")["commit"]
+        == project.run("git", "rev-parse", "HEAD").strip()
+    )
+    assert (folder / "0/reliability.png").exists()
+    assert (folder / "by_bins.png").exists()
+
+
+def test_each_distinct_model_trains_once_and_the_pipeline_adopts_it(own):
+    depths = "models.random_forest.estimator.min_samples_leaf=5,20"
+    output, _, table = sweep(
+        own,
+        "model=random_forest,linear_svm",
+        depths,
+        "calibration_rows=100,500",
+        "calibrator=platt",
+    )
+    assert output.count("Trained") == 2
+    assert table.filter(model="random_forest")["brier"].n_unique() == 4
+    own.append("conf/model/random_forest.yaml", "  min_samples_leaf: 5\n")
+    assert own.repro("train") == ({"train@random_forest"}, set())
+
+
+def test_other_seeds_or_data_are_never_given_old_predictions(own):
+    options = ("model=linear_svm", "calibrator=platt", "seed=0,1", "hydra/launcher=basic")
+    output, _, first = sweep(own, *options)
+    assert (output.count("Trained"), first["brier"].n_unique()) == (1, 2)
+    own.append("data/example.csv", "5,1.0,basic,yes\n")
+    output, _, second = sweep(own, *options)
+    assert output.count("Trained") == 2
+    assert (first["brier"] != second["brier"]).all()
+
+
+def test_failed_jobs_are_named_and_a_rerun_does_only_those(own):
+    options = (
+        "model=linear_svm",
+        "calibrator=binned_sigmoid",
+        "bins=1,10",
+        "models.linear_svm.estimator.C=-1,2",
+    )
+    output, _, table = sweep(own, *options, fails=True)
+    assert "3 of 4 jobs failed" in output
+    assert "Training linear_svm failed: The 'C' parameter" in output
+    assert "binned_sigmoid needs at least two" in output
+    assert table["job"].to_list() == [3]
+    (kept,) = own.root.glob(".evenodds/results/*/result.json")
+    written = kept.stat().st_mtime_ns
+    output, _, again = sweep(own, *options, fails=True)
+    assert not trained_in(output)
+    assert again.equals(table)
+    assert kept.stat().st_mtime_ns == written
+
+
+def test_a_misspelt_override_is_named(own):
+    assert "binz" in own.run("evenodds", "sweep", "binz=5,10", fails=True)
+
+
+def test_parallel_h2o_jobs_do_not_collide(project):
+    output, _, table = sweep(
+        project, "model=h2o_naive_bayes", "calibrator=platt", "balance.limit=300", "seed=1,2"
+    )
+    assert output.count("Trained") == 2
+    assert table["auc"].min() > 0.6
+    assert not project.processes()
+
+
+def test_a_real_local_ray_gives_the_pipelines_numbers(own):
+    ray = ("hydra/launcher=ray", "+hydra.launcher.ray.init._node_ip_address=127.0.0.1")
+    _, _, table = sweep(own, "model=linear_svm", "calibrator=platt", "seed=0,3", *ray)
+    assert (
+        table["brier"][0]
+        == own.json("reports/metrics.json")["linear_svm"]["platt"]["brier"]
+        != table["brier"][1]
+    )
+
+
+@pytest.mark.slow
+def test_the_queue_and_exp_show(own):
+    own.run("dvc", "exp", "run", "--queue", "-S", "bins=4,6")
+    own.run("dvc", "exp", "run", "--run-all")
+    shown = pl.read_csv(own.run("dvc", "exp", "show", "--csv").encode())
+    experiments = shown.filter(pl.col("bins").is_in([4, 6]))
+    assert experiments["linear_svm.platt.ece"].drop_nulls().n_unique() == 2
