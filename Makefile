@@ -1,17 +1,22 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
+# TensorFlow needs an h5py that has no build for Python 3.14.
+export CHECK_PYTHON = import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 14) else \
+	"The study needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.13 reproduce")
+
 # `make reproduce experiment=fast` runs another preset without editing conf/.
 ifdef experiment
 export EVENODDS_OVERRIDES += experiment=$(experiment)
 endif
 
-.PHONY: setup reproduce test test-slow lint pins
+.PHONY: setup reproduce test test-slow lint benchmark pins
 
 setup: .venv/installed
 
 # uv installs the pins several times faster than pip does.
 .venv/installed: requirements.txt pyproject.toml
+	@test -x .venv/bin/python || $(PYTHON) -c "$$CHECK_PYTHON"
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv
 	.venv/bin/uv pip install --quiet --python .venv/bin/python -r requirements.txt -e .
@@ -34,6 +39,10 @@ test: lint
 
 test-slow: setup
 	.venv/bin/pytest -m slow
+
+benchmark: setup
+	.venv/bin/uv pip install --quiet --python .venv/bin/python -c requirements.txt --group benchmark
+	.venv/bin/python benchmarks/speed.py $(parts)
 
 pins: setup
 	.venv/bin/uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 \

@@ -283,19 +283,11 @@ stages:
       - src/evenodds/_labels.py
       - src/evenodds/_progress.py
       - src/evenodds/calibration
-      - src/evenodds/datasets/__init__.py
-      - src/evenodds/datasets/settings.py
+      - src/evenodds/datasets
       - src/evenodds/metrics
+      - src/evenodds/models
       - src/evenodds/reporting
-      - src/evenodds/stages/__init__.py
-      - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/_claims.py
-      - src/evenodds/stages/_fingerprints.py
-      - src/evenodds/stages/_paper
-      - src/evenodds/stages/_provenance.py
-      - src/evenodds/stages/_results.py
-      - src/evenodds/stages/_settings.py
-      - src/evenodds/stages/report.py
+      - src/evenodds/stages
     outs:
       - ${reports}/report.html: *tracked
       - ${reports}/README.md: *tracked

@@ -7,11 +7,7 @@ stages:
     cmd: python src/stage.py seeds
     deps: &code
       - requirements.txt
-      - src/evenodds/calibration
-      - src/evenodds/datasets
-      - src/evenodds/metrics
-      - src/evenodds/models
-      - src/evenodds/stages
+      - src
     params:
       - dataset
       - balance

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 
+import psutil
 import pytest
 from projects import MODELS, trained_in, wait_until
 
@@ -187,5 +188,12 @@ def test_a_run_talks_only_to_loopback(project, tmp_path):
         project.run(*trace, "-o", tmp_path / "calls", "dvc", "repro", "--force")
     ) == set(MODELS)
     calls = (tmp_path / "calls").read_text()
-    addresses = re.findall(r'(?:connect|send\w+)\(.*(?:inet_addr\(|AF_INET6, )"([^"]+)"', calls)
-    assert {address.removeprefix("::ffff:") for address in addresses} == {"127.0.0.1"}
+
+    def addresses(call):
+        found = re.findall(call + r'\(.*(?:inet_addr\(|AF_INET6, )"([^"]+)"', calls)
+        return {address.removeprefix("::ffff:") for address in found}
+
+    assert addresses("connect") == {"127.0.0.1"}
+    # On starting, H2O pings each of the machine's own addresses, which loopback carries too.
+    own = {a.address.partition("%")[0] for each in psutil.net_if_addrs().values() for a in each}
+    assert addresses(r"send\w+") <= own

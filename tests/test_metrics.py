@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from conftest import simulate
 from scipy import stats
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
@@ -182,6 +182,16 @@ def test_tests_hold_their_size_and_have_power(weighted):
 
     np.testing.assert_allclose(rejections(1, 1500), 0.05, atol=0.015)
     assert rejections(1.6, 50).min() > 0.9
+
+
+@pytest.mark.parametrize("centres", [[-6, 6], [-6]], ids=["confident", "rare"])
+def test_hosmer_lemeshow_holds_its_size_with_sparse_bins(centres):
+    rng = np.random.default_rng(0)
+    forecasts = expit(rng.normal(0, 2, (1000, 500)) + rng.choice(centres, (1000, 500)))
+    tests = [
+        audit(rng.random(500) < p, p, strategy="quantile").hosmer_lemeshow() for p in forecasts
+    ]
+    assert 0.02 < np.mean([test.p_value < 0.05 for test in tests]) < 0.07
 
 
 @pytest.mark.parametrize("kind", ["binned", "corp"])

@@ -123,6 +123,7 @@ def test_parquet_xlsx_and_standard_input(run):
         (text(labels=("a", "b")), ("--positive", "c"), "no label is 'c'"),
         (text() + "2,0.5\n", (), "row 202: '2' is a third label"),
         ('label,score,w\n1,0.5,"1,234"\n', ("--weight", "w"), "thousands separator"),
+        ("label;score;w\n1;0,5;900\n0;0,5;1.234\n", ("--weight", "w"), "thousands separator"),
         ("label,score,w\n1,0.5,-1\n", ("--weight", "w"), "negative weight"),
         (text().encode("utf-16"), (), "not UTF-8"),
         (gzip.compress(text().encode())[:-30], (), "cannot be read"),

@@ -10,7 +10,7 @@ from evenodds.calibration._inputs import Bools, Floats, Indices
 Strategy: TypeAlias = Literal["uniform", "quantile"]
 
 MAX_BINS = 10_000
-GRID = 1 << 16
+GRID = 1 << 13
 
 
 class Table(NamedTuple):
@@ -99,20 +99,24 @@ def quantile_edges(x: Floats, weight: Floats, bins: int) -> Floats:
     return np.asarray(x.take(np.searchsorted(total, ranks, side="right"), mode="clip"))
 
 
+def _count_below(edges: Floats, x: Floats) -> Indices:
+    if len(x) < 4096 or len(edges) > 255:
+        return np.searchsorted(edges, x)
+    count = np.zeros(len(x), np.uint8)
+    for edge in edges:
+        count += (x > edge).view(np.uint8)
+    return count.astype(np.intp)
+
+
 def locate(edges: Floats, x: Floats) -> Indices:
     """How many of the sorted edges lie below each x: `np.searchsorted`, faster on long input."""
     with np.errstate(over="ignore"):
         span = edges[-1] - edges[0] if len(edges) else 0.0
-    if len(x) > 4096 and len(edges) <= 12:
-        count = np.zeros(len(x), np.int8)
-        for edge in edges:
-            count += x > edge
-        return count.astype(np.intp)
-    if len(x) < GRID // 2 or not 1e-300 < span < np.inf:
-        return np.searchsorted(edges, x)
+    if len(x) < GRID or len(edges) <= 12 or not 1e-300 < span < np.inf:
+        return _count_below(edges, x)
 
-    # A binary search mispredicts a branch at each step. A grid settles every x whose cell holds
-    # no edge, and that is exact because `cell` never falls as its argument rises.
+    # A binary search mispredicts a branch at each step. A grid and one comparison settle every x
+    # whose cell holds at most one edge, and that is exact because `cell` never falls.
     def cell(values: Floats) -> Indices:
         scaled = values.clip(edges[0], edges[-1])
         scaled -= edges[0]
@@ -120,7 +124,8 @@ def locate(edges: Floats, x: Floats) -> Indices:
         return scaled.astype(np.intp)
 
     held = np.bincount(cell(edges), minlength=GRID)
-    below = np.where(held, -1, np.cumsum(held)).take(cell(x))
+    below = np.where(held > 1, -1, np.cumsum(held) - held).take(cell(x))
     unsettled = np.flatnonzero(below < 0)
-    below[unsettled] = np.searchsorted(edges, x[unsettled])
+    below += x > np.append(edges, np.inf).take(below)
+    below[unsettled] = _count_below(edges, x.take(unsettled))
     return below

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Literal, NoReturn
+from unicodedata import normalize
 
 import polars as pl
 
@@ -11,7 +12,8 @@ from evenodds._labels import positive_class
 from evenodds.datasets.tables import ROW, TableFile
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"]
-THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
+THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+PLAINLY = "Save the numbers without thousands separators, and with one decimal mark."
 
 Kind = Literal["probability", "margin", "weight"]
 
@@ -55,9 +57,6 @@ class Cells:
             spellings, list(map(word, spellings)), default=None, return_dtype=pl.String
         )
 
-    def has_decimal_commas(self) -> bool:
-        return self.raw.dtype == pl.String and bool(self.raw.str.contains(",", literal=True).any())
-
     def numbers(self, kind: Kind = "margin", *, percent: bool | None = None) -> pl.Series:
         """Null where missing or unreadable. `percent` says whether bare numbers are percentages."""
         is_text = not (self.raw.dtype.is_numeric() or self.raw.dtype == pl.Boolean)
@@ -65,6 +64,10 @@ class Cells:
             pl.Float64, strict=False
         )
         has_signs = False
+        if self.table.separator == ";" and kind != "probability":
+            points = self.raw.str.contains(".", literal=True)
+            if not points.all() and self.text().filter(points).str.contains(THOUSANDS).all():
+                self.refuse(points, f"may have a decimal point or a thousands separator. {PLAINLY}")
         if is_text and values.has_nulls():
             values, has_signs = self._written(kind)
         values = values.set(~values.is_finite().fill_null(True), None)
@@ -105,18 +108,17 @@ class Cells:
                 "has no % sign, unlike other cells. Write all alike.",
             )
         if kind != "probability" and commas.any():
-            cure = "Save the numbers without thousands separators, and with one decimal mark."
             self.refuse(
                 is_number & text.str.contains(r"\."),
-                f"has a point, but other cells a comma. {cure}",
+                f"has a point, but other cells a comma. {PLAINLY}",
             )
             if self.table.separator != ";" and text.filter(commas).str.contains(THOUSANDS).all():
-                self.refuse(commas, f"may have a decimal comma or a thousands separator. {cure}")
+                self.refuse(commas, f"may have a decimal comma or a thousands separator. {PLAINLY}")
         return values, bool(signs.any())
 
 
 def word(label: object) -> str | None:
-    text = str(label).strip().casefold()
+    text = normalize("NFC", str(label)).strip().casefold()
     return None if text in MISSING else re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", text).removeprefix("+")
 
 

@@ -46,7 +46,9 @@ def read_scores(
             return cells.numbers(score_type, percent=percent)
         if role == "weight":
             return cells.numbers("weight")
-        return (cells.words() if role == "label" else cells.text()).cast(pl.Categorical)
+        return (cells.words() if role == "label" else cells.text().str.normalize()).cast(
+            pl.Categorical
+        )
 
     with (
         open_table(source, list(named.values()), sheet) as table,

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 import polars as pl
 
@@ -24,7 +25,7 @@ MAX_XLSX_BYTES = 50_000_000
 
 
 def _plain(name: str) -> str:
-    return " ".join(name.replace("_", " ").split()).casefold()
+    return " ".join(normalize("NFC", name).replace("_", " ").split()).casefold()
 
 
 @dataclass(frozen=True)

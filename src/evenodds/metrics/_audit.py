@@ -19,7 +19,7 @@ from evenodds.metrics._bootstrap import (
 )
 from evenodds.metrics._noise import normal_interval
 from evenodds.metrics._reliability import Reliability, binned_reliability, corp_reliability
-from evenodds.metrics._samples import Forecasts, Samples
+from evenodds.metrics._samples import Forecasts, Samples, merged_bins
 
 METRICS = (
     "accuracy",
@@ -64,9 +64,19 @@ class Audit:
         sums = (weight[None], positives[None], weight[None])
         return Samples(Forecasts(p), *sums, self.bins, self.strategy)
 
+    @property
+    def _unsorted(self) -> Samples:
+        """Enough for a plain sum over the rows, and quicker than sorting them for it."""
+        p, weight, positives = self.rows.table("score")
+        squares = weight if self.rows.weights is None else weight**2
+        return Samples(
+            Forecasts(p), weight[None], positives[None], squares[None], self.bins, self.strategy
+        )
+
     def _value(self, metric: str) -> float:
         if metric not in self._values:
-            self._values[metric] = self._samples.compute(_known((metric,)))[metric][0]
+            samples = self._unsorted if metric == "spiegelhalter_z" else self._samples
+            self._values[metric] = samples.compute(_known((metric,)))[metric][0]
         return self._values[metric]
 
     def __getitem__(self, metric: str) -> float | None:
@@ -96,14 +106,16 @@ class Audit:
 
         On held-out rows each bin is a degree of freedom. The textbook's two fewer
         (`fitted_parameters=2`) are for a logistic model that was fitted to these very rows.
+        Bins that expect next to no rows of a class are merged with their neighbours: the
+        chi-squared distribution would otherwise reject confident models far too often.
         """
         from scipy.special import chdtrc
 
-        statistic = self._value("hosmer_lemeshow")
-        weight, _, expected, _ = self._samples.binned
-        freedom = int(((expected > 0) & (expected < weight)).sum()) - fitted_parameters
-        p_value = chdtrc(freedom, statistic) if freedom > 0 else math.nan
-        return TestResult(defined(statistic), 0.0 if statistic == math.inf else defined(p_value))
+        if self._value("hosmer_lemeshow") == math.inf:  # something impossible has happened
+            return TestResult(None, 0.0)
+        gaps, variances = merged_bins(self._samples)
+        statistic, freedom = float(np.sum(gaps**2 / variances)), len(gaps) - fitted_parameters
+        return TestResult(statistic, float(chdtrc(freedom, statistic)) if freedom > 0 else None)
 
     def p_value(self) -> float | None:
         """One p-value for "the probabilities are calibrated": both tests, by Bonferroni's rule."""

@@ -26,8 +26,11 @@ class Forecasts:
 
     def __init__(self, p: Floats) -> None:
         self.p = p
-        self.cut = int(np.count_nonzero(p < THRESHOLD))
         self.cox_start: Floats | None = None
+
+    @cached_property
+    def cut(self) -> int:
+        return int(np.searchsorted(self.p, THRESHOLD))
 
     @cached_property
     def squared_errors(self) -> tuple[Floats, Floats]:
@@ -100,10 +103,6 @@ class Samples:
     def expected(self) -> Floats:
         return self.weight * self.forecasts.p
 
-    @cached_property
-    def residuals(self) -> Floats:
-        return self.positives - self.expected
-
     def _mean(self, losses: tuple[Floats, Floats]) -> Floats:
         return (self.negatives @ losses[0] + self.positives @ losses[1]) / self.total
 
@@ -162,7 +161,7 @@ class Samples:
     def smooth_ece(self) -> Floats:
         def between(edges: Floats) -> Floats:
             cuts = np.searchsorted(self.forecasts.p, edges)
-            return sums_between(self.residuals, cuts) / self.total[:, None]
+            return sums_between(self.positives - self.expected, cuts) / self.total[:, None]
 
         return smooth_ece(between)
 
@@ -214,11 +213,32 @@ class Samples:
 
     def spiegelhalter_z(self) -> Floats:
         p = self.forecasts.p
-        lean = 1 - 2 * p
-        return np.asarray(self.residuals @ lean / np.sqrt(self.squares @ (lean**2 * p * (1 - p))))
+        lean = 0.5 - p
+        excess = self.positives @ lean - self.weight @ (tilt := lean * p)
+        tilt *= lean
+        tilt *= np.subtract(1, p, out=lean)
+        return np.asarray(excess / np.sqrt(self.squares @ tilt))
 
     def hosmer_lemeshow(self) -> Floats:
         weight, positives, expected, squares = self.binned
         mean = expected / weight
         terms = (positives - expected) ** 2 / (squares * mean * (1 - mean))
         return np.asarray(np.where(positives == expected, 0, terms).sum(axis=1))
+
+
+def merged_bins(samples: Samples) -> tuple[Floats, Floats]:
+    """The first draw's gaps and their variances, in runs of bins with a row's worth of variance."""
+    used = samples.binned.weight[0] > 0
+    weight, positives, expected, squares = (column[0, used] for column in samples.binned)
+    spread = (expected / weight * (1 - expected / weight)).clip(min=0)
+    starts, gathered = [0], 0.0
+    for index, rows in enumerate(weight**2 / squares * spread):
+        gathered += rows
+        if gathered >= 1:
+            starts.append(index + 1)
+            gathered = 0.0
+    # What remains after the last full run joins it.
+    gaps, variances = (
+        np.add.reduceat(x, starts[:-1] or [0]) for x in (positives - expected, squares * spread)
+    )
+    return gaps[variances > 0], variances[variances > 0]

@@ -8,12 +8,10 @@ from evenodds.stages import _fingerprints as fingerprints
 from evenodds.stages._results import PROVENANCE
 from evenodds.stages._settings import DATA, DATASET, NAIVE_BAYES, SEEDS, Settings
 
-TOOLS = ("evenodds", "matplotlib", "dvc", "hydra-core")
-
 
 def code_digest() -> str:
     """All code that a report can depend on: everything but the command line."""
-    parts = ("calibration", "metrics", "models", "datasets", "reporting", "stages")
+    parts = ("_labels.py", "calibration", "metrics", "models", "datasets", "reporting", "stages")
     return fingerprints.code_digest(*parts)[:16]
 
 
@@ -32,7 +30,7 @@ def _inputs(settings: Settings) -> dict[str, Any]:
     """What can be checked without running anything."""
     recipes = [model.recipe() for model in settings.models.values()]
     libraries = [name for recipe in recipes for name in fingerprints.LIBRARIES[recipe["library"]]]
-    names = sorted({*TOOLS, *fingerprints.NUMERIC, *libraries})
+    names = sorted({*fingerprints.TOOLS, "matplotlib", *fingerprints.NUMERIC, *libraries})
     return {
         "settings": settings.model_dump(),
         "versions": {name: fingerprints.version(name) for name in names},

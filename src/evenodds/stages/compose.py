@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import yaml
 from omegaconf import OmegaConf
 
 from evenodds._errors import EvenoddsError
@@ -24,7 +25,7 @@ from evenodds.stages._settings import (
 
 
 def run(*overrides: str) -> None:
-    before = read_params() if PARAMS.exists() else None
+    before = _previous()
     # `dvc exp run` has composed params.yaml already, with its own overrides.
     is_experiment = "DVC_EXP_NAME" in os.environ
     extra = shlex.split(os.environ.get("EVENODDS_OVERRIDES", ""))
@@ -36,7 +37,21 @@ def run(*overrides: str) -> None:
     if values != before:
         write_text(PARAMS, OmegaConf.to_yaml(values))
     if "DVC_STAGE" in os.environ and before:
+        _clear_litter()
         _reconcile(before, settings)
+
+
+def _previous() -> Any:
+    with suppress(OSError, yaml.YAMLError):
+        return read_params()
+    return None
+
+
+def _clear_litter() -> None:
+    """Remove what a killed stage was writing. DVC's lock means that none is writing now."""
+    for folder in ("data", "data/*", "reports", "reports/*"):
+        for path in Path().glob(f"{folder}/.partial-*"):
+            remove(path)
 
 
 def _fingerprints(settings: Settings) -> dict[str, Any]:
@@ -45,6 +60,7 @@ def _fingerprints(settings: Settings) -> dict[str, Any]:
         packages["evenodds"] = fingerprints.code_digest(".")[:16]
     return {
         "packages": packages,
+        "tools": {name: fingerprints.version(name) for name in fingerprints.TOOLS},
         "source": fingerprints.source_fingerprint(settings.dataset)[:16],
         "trained": {
             name: fingerprints.model_fingerprint(model.recipe())[:16]
