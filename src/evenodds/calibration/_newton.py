@@ -73,7 +73,7 @@ def _bounded_step(gradient: Floats, hessian: Floats, least: Floats) -> Floats:
     """Minimise the quadratic model over step >= least, by the active-set method."""
     diagonal = hessian.diagonal()
     hessian = hessian + np.diag(1e-13 * diagonal + 1e-250)  # features may be collinear
-    target: Floats = np.linalg.solve(hessian, -gradient)
+    target = np.asarray(np.linalg.solve(hessian, -gradient), np.float64)
     if (target >= least).all():
         return target
     step = np.zeros(len(gradient))

@@ -59,7 +59,7 @@ def grid(
 ) -> tuple[Figure, Any]:
     """Panels with fixed margins, in inches: an automatic layout would double the drawing time."""
     heights = heights or (width,) * rows
-    left, right, bottom = 0.7, 0.2, 0.55
+    left, right, bottom = 0.8, 0.2, 0.55
     across = left + columns * width + (columns - 1) * gap[0] + right
     down = top + sum(heights) + (rows - 1) * gap[1] + bottom
     figure = Figure(figsize=(across, down))

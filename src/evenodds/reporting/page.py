@@ -42,7 +42,7 @@ Block: TypeAlias = str | Heading | Bullets | Table | Image | Listing
 
 CSS = """
 body { font: 16px/1.55 system-ui, sans-serif; color: #1b1b1b; background: #fff; margin: 0; }
-main { max-width: 62rem; margin: auto; padding: 1rem 1rem 4rem; overflow-wrap: break-word; }
+main { max-width: 68rem; margin: auto; padding: 1rem 1rem 4rem; overflow-wrap: break-word; }
 p, ul, figcaption { max-width: 46rem; }
 h1 { line-height: 1.2; }
 h2 { margin-top: 2.2em; border-bottom: 1px solid #ddd; }

@@ -145,7 +145,7 @@ def scores(models: Models, method: str) -> Figure:
                 label="positive rows",
             )
             _bars(ax, negatives, color="black", label="negative rows")
-            count_axis(ax, 4 * max(*negatives, *positives))
+            count_axis(ax, max(*negatives, *positives) ** 1.2)
             ax.legend(loc="upper center")
     return figure
 
