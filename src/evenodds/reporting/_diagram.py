@@ -72,6 +72,7 @@ def draw_curve(
                 ha="center",
                 va="top" if is_high else "bottom",
                 fontsize=6.5,
+                bbox={"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.3},
             )
 
 

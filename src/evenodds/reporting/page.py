@@ -105,7 +105,8 @@ def _html(block: Block) -> str:
 
 
 def _cell(text: str) -> str:
-    return f'<td class="{"short" if len(text) <= 36 else "long"}">{html.escape(text)}</td>'
+    is_prose = len(text) > 40 or sum(map(str.isalpha, text)) > 24
+    return f'<td class="{"long" if is_prose else "short"}">{html.escape(text)}</td>'
 
 
 def _one_line(text: str) -> str:

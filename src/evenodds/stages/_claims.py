@@ -123,7 +123,7 @@ def _forest(found: Evidence) -> Iterator[Check]:
 def _naive_bayes(found: Evidence) -> Iterator[Check]:
     results = found.results
     worst = max(set(MNIST_MODELS) - {BAYES}, key=lambda m: results.value(m, RAW, "brier") or 0)
-    what = f"{results.title(BAYES)} minus the worst other model: brier"
+    what = f"{results.title(BAYES)}: brier, its own minus the worst other model's"
     yield Check(what, results.difference((BAYES, RAW), (worst, RAW), "brier"), low=0)
     yield found.change(BAYES, SIGMOID, high=0, published="-0.034")
     ends = results.details(BAYES, SIGMOID)["range"]

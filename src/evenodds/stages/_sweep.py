@@ -5,13 +5,16 @@ import os
 import re
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.plugins.sweeper import Sweeper
 
 from evenodds._errors import EvenoddsError, needs_extra
 from evenodds._files import read_json
@@ -23,6 +26,7 @@ from evenodds.stages._trainer import cores
 from evenodds.stages._workspace import store
 
 MAX_JOBS = 10_000
+VALIDATE = Sweeper.validate_batch_is_legal
 MODEL_PARAMETER = re.compile(r"^(?=models\.\w+\.(estimator|fit|compile)\.)")
 
 
@@ -50,7 +54,8 @@ def sweep(overrides: list[str]) -> tuple[Path, list[dict[str, Any]]]:
         hydra = Hydra.create_main_hydra2("sweep", create_config_search_path(conf_folder()))
         threading.Thread(target=_show_progress, args=[folder, count, finished], daemon=True).start()
         logging.disable(logging.INFO)
-        hydra.multirun("config", task, arguments)
+        with patch.object(Sweeper, "validate_batch_is_legal", _validate_each_value_once):
+            hydra.multirun("config", task, arguments)
     except CONFIG_ERRORS as error:
         raise config_error(error) from None
     finally:
@@ -58,6 +63,15 @@ def sweep(overrides: list[str]) -> tuple[Path, list[dict[str, Any]]]:
         GlobalHydra.instance().clear()
     files = sorted(folder.glob(f"*/{RESULT}"), key=lambda file: int(file.parent.name))
     return folder, [{"job": int(file.parent.name)} | read_json(file) for file in files]
+
+
+def _validate_each_value_once(sweeper: Sweeper, batch: Sequence[Sequence[str]]) -> None:
+    """Hydra composes every job in turn before it starts any: a third of a quick sweep's time."""
+    seen: set[str] = set()
+    for overrides in batch:
+        if not seen.issuperset(overrides):
+            seen.update(overrides)
+            VALIDATE(sweeper, [overrides])
 
 
 def _quoted(path: Path) -> str:

@@ -37,7 +37,7 @@ def run(*overrides: str) -> None:
     if values != before:
         write_text(PARAMS, OmegaConf.to_yaml(values))
     if "DVC_STAGE" in os.environ and before:
-        _clear_litter()
+        _clear_litter(settings)
         _reconcile(before, settings)
 
 
@@ -47,11 +47,15 @@ def _previous() -> Any:
     return None
 
 
-def _clear_litter() -> None:
-    """Remove what a killed stage was writing. DVC's lock means that none is writing now."""
+def _clear_litter(settings: Settings) -> None:
+    """Remove what a killed stage was writing, and the outputs of models no longer in use."""
     for folder in ("data", "data/*", "reports", "reports/*"):
         for path in Path().glob(f"{folder}/.partial-*"):
             remove(path)
+    for manifest in list(Path().glob(str(model_folder("*") / "manifest.json"))):
+        if (name := manifest.parent.name) not in settings.models:
+            remove(predictions_path(name))
+            remove(manifest.parent)
 
 
 def _fingerprints(settings: Settings) -> dict[str, Any]:
@@ -90,9 +94,6 @@ def _reconcile(before: dict[str, Any], settings: Settings) -> None:
     """DVC drew up its list of stages from the old params.yaml, before this stage began."""
     dropped = before["models"].keys() - settings.models.keys()
     added = settings.models.keys() - before["models"].keys()
-    for name in dropped:
-        remove(model_folder(name))
-        remove(predictions_path(name))
     if dropped or before["reports"] != settings.reports:
         raise EvenoddsError(
             "The pipeline's stages have changed, and DVC has already read the old ones. "

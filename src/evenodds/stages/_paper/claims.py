@@ -14,8 +14,12 @@ def section(run: Run) -> Iterator[Block]:
     if not run.claims:
         return
     yield Heading("The claims")
-    header = ["Claim", "Verdict", "What was claimed"]
-    rows = [[n, c["verdict"], rules.CLAIMS[int(n)].text] for n, c in run.claims.items()]
+    header = ["Claim", "Verdict", "What was claimed", "Checks that hold"]
+    rows = []
+    for number, claim in run.claims.items():
+        held = [check["verdict"] == rules.HOLDS for check in claim["checks"]]
+        text = rules.CLAIMS[int(number)].text
+        rows.append([number, claim["verdict"], text, f"{sum(held)} of {len(held)}"])
     if run.seeds and run.seeds["is_current"]:
         header.append(f"In {len(run.seeds['runs'])} seeds")
         for row in rows:
@@ -45,7 +49,7 @@ def section(run: Run) -> Iterator[Block]:
         yield rules.CLAIMS[int(number)].text
         if claim["checks"]:
             yield Table(
-                ["Check", "Published", "Ours", "Needs", "Verdict"], list(map(_row, claim["checks"]))
+                ["Check", "Verdict", "Published", "Ours", "Needs"], list(map(_row, claim["checks"]))
             )
         else:
             yield (
@@ -63,8 +67,8 @@ def _row(check: dict[str, Any]) -> list[str]:
     digits = max(3, len(check["published"]) - 2) if check["judged"] is not None else None
     return [
         check["what"],
+        check["verdict"],
         check["published"] or "no number",
         interval(check["ours"], digits, signed=" minus " in check["what"]),
         needs,
-        check["verdict"],
     ]

@@ -1,5 +1,6 @@
 """The title and the findings."""
 
+import re
 from collections.abc import Iterator
 
 from evenodds.reporting.page import Block, Bullets, Heading
@@ -61,6 +62,14 @@ def _tally(run: Run) -> str | None:
         for verdict, word in words.items()
     }
     parts = [f"{word}: {listed(numbers)}." for word, numbers in groups.items() if numbers]
+    failed = [
+        re.split("[:,]", check["what"])[0]  # a check begins with its model's title
+        for claim in run.claims.values()
+        for check in claim["checks"]
+        if check["verdict"] == rules.FAILS
+    ]
+    if failed:
+        parts.append(f"The checks that do not hold concern {listed(dict.fromkeys(failed))}.")
     if run.seeds and run.seeds["is_current"]:
         verdicts = [each["verdicts"] for each in run.seeds["runs"]]
         if unsteady := [n for n in verdicts[0] if len({each[n] for each in verdicts}) > 1]:

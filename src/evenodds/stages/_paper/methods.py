@@ -134,5 +134,8 @@ def gallery(run: Run) -> Iterator[Block]:
         f"0.0001 and 0.9999. {band}",
     )
     for model in run.models:
-        caption = f"{run.results.title(model)}. Numbers, or else marker sizes, give the rows in each bin. {band}"
+        caption = (
+            f"{run.results.title(model)}. Numbers, or else marker sizes, give the rows in each "
+            f"bin. {band}"
+        )
         yield from run.figure(f"model_{model}", caption)
