@@ -127,7 +127,7 @@ def test_a_truncated_entry_of_the_store_is_not_trusted(own):
 
 
 @slow
-@pytest.mark.parametrize("room_kb", [40, 600, 3000, 9000])
+@pytest.mark.parametrize("room_kb", [40, 600, 3000, 5000])
 def test_a_full_disk(own, tmp_path, room_kb):
     disk = tmp_path / "disk"
     disk.mkdir()

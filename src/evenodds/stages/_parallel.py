@@ -1,16 +1,21 @@
 """Independent pieces of a stage, on all cores."""
 
+import ctypes
 import multiprocessing
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from typing import TypeVar
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from typing import TypeVar, cast
 
 from threadpoolctl import threadpool_limits
 
+from evenodds._errors import EvenoddsError
+
 Result = TypeVar("Result")
 MAX_PROCESSES = 4
+PR_SET_PDEATHSIG = 1
 
 _tasks: Sequence[Callable[[], object]] = ()
 
@@ -28,7 +33,12 @@ def in_parallel(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
         _tasks = tasks
         context = multiprocessing.get_context("fork")
         with ProcessPoolExecutor(processes, context, _follow_parent) as pool:
-            return list(pool.map(_run, range(len(tasks))))  # type: ignore[arg-type]
+            # Not `map`: when stopped, it cancels futures that the pool is marking as failed.
+            futures = [pool.submit(_run, index) for index in range(len(tasks))]
+            try:
+                return [cast(Result, future.result()) for future in futures]
+            except BrokenExecutor:
+                raise EvenoddsError("A helper process was killed. Free some memory.") from None
 
 
 def _run(index: int) -> object:
@@ -36,9 +46,6 @@ def _run(index: int) -> object:
 
 
 def _follow_parent() -> None:
-    import ctypes
-    import signal
-
-    ctypes.CDLL(None).prctl(1, signal.SIGKILL)
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
