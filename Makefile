@@ -19,7 +19,7 @@ setup: .venv/installed
 	@test -x .venv/bin/python || $(PYTHON) -c "$$CHECK_PYTHON"
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv
-	.venv/bin/uv pip install --quiet --python .venv/bin/python -r requirements.txt -e .
+	.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python -r requirements.txt -e .
 	touch $@
 
 # Composing first lets DVC see a changed list of models. A zip download has no git.

@@ -138,6 +138,8 @@ def test_a_full_disk(own, tmp_path, room_kb):
     try:
         before = own.results()
         small = own.copy(disk / "study")
+        # DVC retries for ever if its own database is on the full disk.
+        small.env["DVC_SITE_CACHE_DIR"] = own.env["DVC_SITE_CACHE_DIR"]
         for name in (
             ".evenodds",
             ".dvc/cache",

@@ -241,3 +241,12 @@ def test_plots_take_and_return_an_axes(kind, scale):
     assert ax.get_xscale() == {"linear": "linear", "log_odds": "logit"}[scale]
     if kind == "binned":
         assert sum(int(text.get_text().replace(",", "")) for text in ax.texts) == len(Y)
+
+
+def test_a_plot_of_rare_positives_zooms_in_until_a_curve_needs_more():
+    from matplotlib.figure import Figure
+
+    ax, rare = Figure().subplots(), np.linspace(0.001, 0.03, 2000)
+    plot_reliability(audit(np.arange(2000) % 70 == 0, rare, strategy="quantile"), ax=ax)
+    assert ax.get_xlim()[1] < 0.05
+    assert plot_reliability(audit(Y, P), ax=ax).get_xlim()[1] > 1

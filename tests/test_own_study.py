@@ -81,6 +81,7 @@ def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):
     np.testing.assert_allclose(*predicted_and_validated(own, "linear_svm", "platt"), atol=1e-12)
     output = own.run("evenodds", "compare", "HEAD", "workspace")
     assert "Removed: the model random_forest." in output
+    assert "digest of the dataset" in output
     assert "not paired" in " ".join(output.split())
 
 

@@ -1,7 +1,7 @@
 # @package _global_
 dataset:
   kind: table
-  title: the example table
+  title: your table
   path: data/example.csv # CSV, TSV, gzip of those, Parquet or xlsx
   label: outcome
   positive: null # a label, or a list of them; not needed for 0/1, -1/1, true/false or yes/no

@@ -10,10 +10,17 @@ from contextlib import contextmanager
 from evenodds._errors import EvenoddsError
 
 
+def _interrupt(number: int, frame: object) -> None:
+    """Not while cleaning up after an earlier interrupt: polars turns one Ctrl-C into two."""
+    if not isinstance(sys.exception(), KeyboardInterrupt):
+        raise KeyboardInterrupt
+
+
 @contextmanager
 def exits_cleanly() -> Iterator[None]:
     """One line and a non-zero status for what the user can fix; SIGTERM cleans up like Ctrl-C."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
     try:
         yield
     except KeyboardInterrupt:

@@ -13,6 +13,8 @@ from evenodds.reporting.canvas import GREY
 Scale = Literal["linear", "log_odds"]
 
 EDGE = 1e-4  # a log-odds axis ends here, and draws what lies beyond on its border
+DIAGONAL = "diagonal"
+ZOOMS = (0.004, 0.01, 0.02, 0.04, 0.1, 0.2)
 LEAST_GAP = 0.03  # of the axis, between points that each get a number
 
 
@@ -28,8 +30,18 @@ def frame(ax: Axes, scale: Scale = "linear") -> None:
         axis.set_major_locator(FixedLocator(ticks))
         axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    ax.plot([EDGE, 1 - EDGE], [EDGE, 1 - EDGE], color=GREY, linewidth=0.8, linestyle=":")
+    ax.plot(
+        [EDGE, 1 - EDGE], [EDGE, 1 - EDGE], color=GREY, linewidth=0.8, linestyle=":", gid=DIAGONAL
+    )
     ax.set(xlim=limits, ylim=limits, xlabel="Predicted probability", ylabel="Share of positives")
+
+
+def _fit_view(ax: Axes) -> None:
+    """With rare positives every point lies near zero, so show only that corner."""
+    most = max(np.max(line.get_xydata()) for line in ax.lines if line.get_gid() != DIAGONAL)
+    top = next((zoom for zoom in ZOOMS if most <= zoom), 1)
+    limits, ticks = (-0.04 * top, 1.04 * top), np.linspace(0, top, 5)
+    ax.set(xticks=ticks, yticks=ticks, xlim=limits, ylim=limits)
 
 
 def draw_curve(
@@ -48,21 +60,24 @@ def draw_curve(
 
     x, y = inside(curve.forecast), inside(curve.rate)
     is_binned = curve.kind == "binned"
+    style.setdefault("marker", "o" if is_binned else "")
+    (line,) = ax.plot(x, y, **style)
+    if not edge:
+        _fit_view(ax)
     places = ax.transLimits.transform(ax.transScale.transform(np.column_stack([x, y])))[:, 0]
     is_crowded = (np.diff(places) < LEAST_GAP).any()
     is_sized = counts and (counts == "size" or is_crowded or not is_binned)
-    style.setdefault("marker", "o" if is_binned else "")
-    (line,) = ax.plot(x, y, markevery=[] if is_sized else None, **style)
     colour = line.get_color()
     if band:
         over, low, high = map(inside, (curve.band_forecast, curve.band_low, curve.band_high))
         ax.fill_between(over, low, high, color=colour, alpha=0.16, linewidth=0)
     if is_sized:
+        line.set_markevery([])
         areas = 2 + 90 * np.sqrt(curve.weight / curve.weight.sum())
         ax.scatter(x, y, areas, color=colour, marker=style["marker"] or "o", linewidth=0, zorder=3)
     elif counts:
         for across, up, weight in zip(x, y, curve.weight, strict=True):
-            is_high = up > 0.5
+            is_high = up > min(0.5, ax.get_ylim()[1] / 2)
             ax.annotate(
                 f"{weight:,.0f}",
                 (across, up),

@@ -64,11 +64,9 @@ class Comparison:
 
     def changed_settings(self) -> list[list[str]]:
         old, new = (
-            _flat(
-                side.provenance["settings"]
-                | {k: side.provenance[k] for k in ("versions", "code", "dataset")}
-            )
-            for side in (self.before, self.after)
+            _flat(record["settings"] | {"versions": record["versions"]})
+            | {f"digest of the {part}": record[part][:16] for part in ("code", "dataset")}
+            for record in (self.before.provenance, self.after.provenance)
         )
         models = self.before.results.metrics.keys() ^ self.after.results.metrics.keys()
         return [
