@@ -1,7 +1,7 @@
 """Every timing, beside its peer: `python benchmarks/speed.py [PART ...]` on an idle machine.
 
-The parts are methods, metrics, commands, stages and study. The first four take about a quarter of
-an hour; study, which trains everything three times, about half an hour.
+The parts are methods, metrics, commands, stages and study. The first four take about six minutes,
+and study, which trains everything three times, about 25.
 """
 
 import sys

@@ -35,6 +35,7 @@ def test_cross_validation_matches_scikit_learn(ours, theirs):
     np.testing.assert_allclose(model.predict_proba(X[TEST]), peer.predict_proba(X[TEST]), atol=1e-4)
 
 
+@pytest.mark.filterwarnings("ignore:Since FrozenEstimator")
 def test_a_trained_model_with_weights_matches_scikit_learn():
     trained = svm().fit(X[TRAIN], Y[TRAIN])
     weights = np.random.default_rng(0).integers(1, 4, 1000)
