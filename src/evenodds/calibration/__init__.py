@@ -5,7 +5,7 @@ from evenodds.calibration import _auto, _binned, _isotonic, _parametric  # noqa:
 from evenodds.calibration._binned import binned
 from evenodds.calibration._fitted import Fitted
 from evenodds.calibration._folds import out_of_fold
-from evenodds.calibration._format import from_document, load, save, to_document
+from evenodds.calibration._format import load, save
 from evenodds.calibration._inputs import Bools, Floats, Indices, ScoreType
 from evenodds.calibration._method import METHODS, Method
 from evenodds.calibration._rows import Rows, logit, sigmoid
@@ -22,14 +22,12 @@ __all__ = [
     "ScoreType",
     "Strategy",
     "binned",
-    "from_document",
     "load",
     "logit",
     "method_named",
     "out_of_fold",
     "save",
     "sigmoid",
-    "to_document",
 ]
 
 

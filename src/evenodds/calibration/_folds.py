@@ -24,8 +24,7 @@ def stratified_folds(rows: Rows, folds: int, repeats: int = 1) -> list[Indices]:
 
 def out_of_fold(method: Method, rows: Rows, folds: int = 5) -> Floats:
     """Each row's probability from a calibrator that was fitted without it."""
-    rarer = int(min(rows.labels.sum(), (~rows.labels).sum()))
-    if rarer < 2:
+    if rows.rarer_count < 2:
         raise EvenoddsError("Cross-validation needs two rows of each class. Add more rows.")
     (assignment,) = stratified_folds(rows, folds)
     probabilities = np.empty(len(rows))

@@ -114,6 +114,12 @@ class Rows:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def rarer_count(self) -> int:
+        """How many rows the rarer class has."""
+        positives = int(np.count_nonzero(self.labels))
+        return min(positives, len(self) - positives)
+
     def take(self, which: Indices | Bools) -> "Rows":
         scores = Scores.with_limits(self.scores.score[which], self.scores.score_type)
         weights = None if self.weights is None else self.weights[which]

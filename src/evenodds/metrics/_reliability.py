@@ -45,8 +45,7 @@ def binned_reliability(samples: Samples, level: float) -> Reliability:
     """The band is binomial at each bin's mean forecast, which errs on the wide side."""
     from scipy.stats import binom
 
-    used = samples.binned.weight[0] > 0
-    weight, positives, expected, squares = (column[0, used] for column in samples.binned)
+    weight, positives, expected, squares = samples.binned.filled()
     forecast, rows = (expected / weight).clip(0, 1), np.round(weight**2 / squares)
     low, high = binom.ppf(_tails(level)[:, None], rows, forecast) / rows
     return Reliability("binned", forecast, positives / weight, weight, forecast, low, high)

@@ -58,6 +58,11 @@ class Bins(NamedTuple):
     expected: Floats
     squares: Floats
 
+    def filled(self) -> "Bins":
+        """The first draw's bins that hold rows, of shape (bins,)."""
+        used = self.weight[0] > 0
+        return Bins(*(column[0, used] for column in self))
+
 
 def sums_between(values: Floats, cuts: Indices) -> Floats:
     """Sum the last axis between the cuts, which may coincide."""
@@ -228,8 +233,7 @@ class Samples:
 
 def merged_bins(samples: Samples) -> tuple[Floats, Floats]:
     """The first draw's gaps and their variances, in runs of bins with a row's worth of variance."""
-    used = samples.binned.weight[0] > 0
-    weight, positives, expected, squares = (column[0, used] for column in samples.binned)
+    weight, positives, expected, squares = samples.binned.filled()
     spread = (expected / weight * (1 - expected / weight)).clip(min=0)
     starts, gathered = [0], 0.0
     for index, rows in enumerate(weight**2 / squares * spread):

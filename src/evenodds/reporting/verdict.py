@@ -6,8 +6,7 @@ FEW = 50  # rows of the rarer class, below which the tests can see only gross fa
 
 
 def verdict(audit: Audit) -> str:
-    labels, p_value = audit.rows.labels, audit.p_value()
-    rarer = int(min(labels.sum(), (~labels).sum()))
+    rarer, p_value = audit.rows.rarer_count, audit.p_value()
     level = (
         f"They average {audit['mean_probability']:.2%}, and {audit['base_rate']:.2%} of the rows "
         "are positive."

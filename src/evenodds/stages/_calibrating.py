@@ -31,6 +31,11 @@ class Predictions:
         folds = self.calib["fold"].unique().sort().to_list()
         return {fold: "" if fold is None else f"_fold{fold}" for fold in folds}
 
+    @cached_property
+    def finest(self) -> str:
+        """The column that keeps the most scores apart: the log-odds, if the model gives them."""
+        return "probability" if self.table["log_odds"].has_nulls() else "log_odds"
+
     def calibration_rows(self, count: int | None, seed: int) -> pl.DataFrame:
         if count is None:
             return self.calib
@@ -59,8 +64,7 @@ class Recipe:
         method = method_named(entry.method)
         if method.uses_bins:
             method = method_named(entry.method, bins=settings.bins, strategy=settings.strategy)
-        has_log_odds = not model.table["log_odds"].has_nulls()
-        usual = "log_odds" if has_log_odds and not method.prefers_probabilities else "probability"
+        usual = "probability" if method.prefers_probabilities else model.finest
         return cls(method, entry.scores.get(model.name, usual))
 
     @property
@@ -75,7 +79,7 @@ class Recipe:
     def fit(self, model: Predictions, rows: pl.DataFrame) -> dict[int | None, Fitted]:
         """One calibrator for each fold. Leaving scores alone needs no folds."""
         folds = [None] if self.method.name == "uncalibrated" else list(model.suffixes)
-        parts = {fold: _in_fold(rows, fold) for fold in folds}
+        parts = {fold: in_fold(rows, fold) for fold in folds}
         return {
             fold: self.method.fit(
                 Rows.checked(self.scores(part), labels_of(part), score_type=self.score_type)
@@ -94,10 +98,10 @@ class Recipe:
         """The calibrators' predictions for the very rows that fitted them."""
         probabilities = np.empty(len(rows))
         for fold, calibrator in fitted.items():
-            part = _in_fold(rows.with_row_index(), fold)
+            part = in_fold(rows.with_row_index(), fold)
             probabilities[part["index"].to_numpy()] = calibrator.predict(self.scores(part))
         return probabilities
 
 
-def _in_fold(rows: pl.DataFrame, fold: int | None) -> pl.DataFrame:
+def in_fold(rows: pl.DataFrame, fold: int | None) -> pl.DataFrame:
     return rows if fold is None else rows.filter(fold=fold)

@@ -4,14 +4,21 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evenodds._files import digest, file_digest, read_json, replacing, write_json
+from evenodds._files import digest, read_json, replacing, write_json
 from evenodds.stages import balance, fetch, split
 from evenodds.stages._fingerprints import NUMERIC, code_digest, source_fingerprint, version
-from evenodds.stages._settings import DATASET, SPLIT, Settings
-from evenodds.stages._store import MANIFEST, Job, jobs_of
+from evenodds.stages._settings import Settings
+from evenodds.stages._store import MANIFEST, Job, digest_of_data, jobs_of
 from evenodds.stages._workspace import store
 
-CODE = ("datasets", "models/_adapter.py", "stages/fetch.py", "stages/balance.py", "stages/split.py")
+CODE = (
+    "_labels.py",
+    "datasets",
+    "models/_adapter.py",
+    "stages/fetch.py",
+    "stages/balance.py",
+    "stages/split.py",
+)
 
 
 def prepared_jobs(settings: Settings) -> list[Job]:
@@ -31,16 +38,12 @@ def prepared_jobs(settings: Settings) -> list[Job]:
             with replacing(folder) as scratch:
                 for stage in (fetch, balance, split):
                     stage.run(settings, scratch)
-                write_json(scratch / MANIFEST, _digests(scratch))
+                write_json(scratch / MANIFEST, digest_of_data(scratch))
     return jobs_of(settings, folder)
-
-
-def _digests(folder: Path) -> list[str]:
-    return [file_digest(folder / name) for name in (DATASET, SPLIT)]
 
 
 def _is_whole(folder: Path) -> bool:
     try:
-        return bool(read_json(folder / MANIFEST) == _digests(folder))
+        return bool(read_json(folder / MANIFEST) == digest_of_data(folder))
     except (OSError, ValueError):
         return False

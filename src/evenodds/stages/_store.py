@@ -56,8 +56,12 @@ class Job:
         return {"key": self.key, "library": self.recipe["library"], "files": digests}
 
 
+def digest_of_data(data: Path) -> str:
+    return digest([file_digest(data / DATASET), file_digest(data / SPLIT)])
+
+
 def jobs_of(settings: Settings, data: Path) -> list[Job]:
-    data_digest = digest([file_digest(data / DATASET), file_digest(data / SPLIT)])
+    data_digest = digest_of_data(data)
     return [
         Job(name, model.recipe(), settings.seed, data.resolve(), data_digest)
         for name, model in settings.models.items()

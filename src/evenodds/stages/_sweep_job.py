@@ -114,7 +114,7 @@ def _analyse(
         rows = model.calibration_rows(settings.calibration_rows, settings.seed)
         for name in settings.calibrators:
             recipe = Recipe.of(settings, name, model)
-            if (fit := (key, recipe, len(rows), settings.calibration_rows)) not in _calibrated:
+            if (fit := (key, recipe, settings.calibration_rows)) not in _calibrated:
                 try:
                     _calibrated[fit] = recipe.on_validation(model, recipe.fit(model, rows))
                 except EvenoddsError as error:

@@ -8,7 +8,7 @@ import polars as pl
 
 from evenodds._errors import EvenoddsError
 from evenodds._files import file_digest, replacing, write_json
-from evenodds.calibration import to_document
+from evenodds.calibration import save
 from evenodds.stages._calibrating import Predictions, Recipe
 from evenodds.stages._parquet import read_table, write_table
 from evenodds.stages._settings import CALIBRATED, DATA, Settings, load_settings, predictions_path
@@ -38,9 +38,7 @@ def _calibrate(model_name: str, path: Path, settings: Settings, folder: Path) ->
         parts = [recipe.on_validation(model, fitted), recipe.in_sample(rows, fitted)]
         columns[f"by {name}"] = np.concatenate(parts)
         for fold, calibrator in fitted.items():
-            write_json(
-                folder / f"{name}{model.suffixes.get(fold, '')}.json", to_document(calibrator)
-            )
+            save(calibrator, folder / f"{name}{model.suffixes.get(fold, '')}.json")
     if not columns:
         raise EvenoddsError(
             f"No calibrator could be fitted for {model.name}; see the causes above."

@@ -22,6 +22,7 @@ from evenodds.stages._settings import (
     predictions_path,
     read_params,
 )
+from evenodds.stages._store import MANIFEST
 
 
 def run(*overrides: str) -> None:
@@ -52,7 +53,7 @@ def _clear_litter(settings: Settings) -> None:
     for folder in ("data", "data/*", "reports", "reports/*"):
         for path in Path().glob(f"{folder}/.partial-*"):
             remove(path)
-    for manifest in list(Path().glob(str(model_folder("*") / "manifest.json"))):
+    for manifest in list(Path().glob(str(model_folder("*") / MANIFEST))):
         if (name := manifest.parent.name) not in settings.models:
             remove(predictions_path(name))
             remove(manifest.parent)

@@ -11,7 +11,7 @@ from evenodds._errors import EvenoddsError
 from evenodds._files import write_json
 from evenodds.calibration import Floats, Rows, Strategy, binned, logit, method_named, sigmoid
 from evenodds.metrics import Audit, crossed_interval
-from evenodds.stages._calibrating import Predictions, labels_of
+from evenodds.stages._calibrating import Predictions, in_fold, labels_of
 from evenodds.stages._parallel import in_parallel
 from evenodds.stages._parquet import read_table
 from evenodds.stages._results import EXPLORATIONS, rounded
@@ -40,8 +40,9 @@ def run(settings: Settings | None = None, data: Path = DATA, reports: Path | Non
     tasks = []
     for name in settings.models:
         model = Predictions(name, read_table(predictions_path(name, data)))
-        best = "probability" if model.table["log_odds"].has_nulls() else "log_odds"
-        tasks.append(partial(_explore, _held_out(model, "probability"), _held_out(model, best)))
+        tasks.append(
+            partial(_explore, _held_out(model, "probability"), _held_out(model, model.finest))
+        )
     found = dict(zip(settings.models, in_parallel(tasks), strict=True))
     write_json((reports or Path(settings.reports)) / EXPLORATIONS, rounded(found))
 
@@ -49,7 +50,7 @@ def run(settings: Settings | None = None, data: Path = DATA, reports: Path | Non
 def _held_out(model: Predictions, column: str) -> HeldOut:
     """With folds, the first fold's model stands for all."""
     fold, suffix = next(iter(model.suffixes.items()))
-    calib = model.calib if fold is None else model.calib.filter(fold=fold)
+    calib = in_fold(model.calib, fold)
     rows = partial(Rows.checked, score_type="margin" if column == "log_odds" else "probability")
     return HeldOut(
         rows(calib[column], labels_of(calib)),
@@ -92,7 +93,7 @@ def _learning(held: HeldOut) -> list[dict[str, Any]]:
             held.calib.take(rng.permutation(total)[:size])
             for _ in range(REPEATS if size < total else 1)
         ]
-        subsets = [rows for rows in subsets if rows.labels.any() and not rows.labels.all()]
+        subsets = [rows for rows in subsets if rows.rarer_count]
         if not subsets:
             continue
         errors, in_sample = {}, {}
