@@ -1,5 +1,6 @@
 # Each stage lists the code that it imports (a test keeps the lists complete) and the settings that
 # it reads. fingerprints.json stands for what DVC cannot see: installed versions and source data.
+# Its `trained.MODEL` covers that model's settings too.
 stages:
   compose:
     cmd: python src/stage.py compose
@@ -19,14 +20,11 @@ stages:
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
       - src/evenodds/_labels.py
-      - src/evenodds/_progress.py
       - src/evenodds/datasets
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/_parquet.py
-      - src/evenodds/stages/_settings.py
-      - src/evenodds/stages/_workspace.py
       - src/evenodds/stages/fetch.py
+      - src/evenodds/workspace
     params:
       - dataset
       - fingerprints.json: [packages, source]
@@ -49,9 +47,8 @@ stages:
       - src/evenodds/datasets/settings.py
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/_parquet.py
-      - src/evenodds/stages/_settings.py
       - src/evenodds/stages/balance.py
+      - src/evenodds/workspace
     params:
       - balance
       - seed
@@ -77,11 +74,11 @@ stages:
       - src/evenodds/datasets/splitting.py
       - src/evenodds/models/__init__.py
       - src/evenodds/models/_adapter.py
+      - src/evenodds/models/_rows.py
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/_parquet.py
-      - src/evenodds/stages/_settings.py
       - src/evenodds/stages/split.py
+      - src/evenodds/workspace
     params:
       - balance
       - split
@@ -103,6 +100,7 @@ stages:
         - src/evenodds/_errors.py
         - src/evenodds/_exits.py
         - src/evenodds/_files.py
+        - src/evenodds/_processes.py
         - src/evenodds/_progress.py
         - src/evenodds/datasets/__init__.py
         - src/evenodds/datasets/features.py
@@ -112,17 +110,10 @@ stages:
         - src/evenodds/models/_adapter.py
         - src/evenodds/stages/__init__.py
         - src/evenodds/stages/__main__.py
-        - src/evenodds/stages/_dvc.py
-        - src/evenodds/stages/_fingerprints.py
-        - src/evenodds/stages/_parquet.py
-        - src/evenodds/stages/_settings.py
-        - src/evenodds/stages/_store.py
-        - src/evenodds/stages/_trainer.py
-        - src/evenodds/stages/_worker.py
-        - src/evenodds/stages/_workspace.py
         - src/evenodds/stages/train.py
+        - src/evenodds/training
+        - src/evenodds/workspace
       params:
-        - models.${key}
         - seed
         - fingerprints.json: [packages, "trained.${key}"]
       outs:
@@ -140,15 +131,17 @@ stages:
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
       - src/evenodds/_labels.py
+      - src/evenodds/analysis/__init__.py
+      - src/evenodds/analysis/calibrating.py
       - src/evenodds/calibration
       - src/evenodds/datasets/__init__.py
       - src/evenodds/datasets/settings.py
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/_calibrating.py
-      - src/evenodds/stages/_parquet.py
-      - src/evenodds/stages/_settings.py
       - src/evenodds/stages/calibrate.py
+      - src/evenodds/training/__init__.py
+      - src/evenodds/training/outputs.py
+      - src/evenodds/workspace
     params:
       - models
       - calibrators
@@ -172,24 +165,29 @@ stages:
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
       - src/evenodds/_labels.py
+      - src/evenodds/_processes.py
       - src/evenodds/_progress.py
+      - src/evenodds/analysis/__init__.py
+      - src/evenodds/analysis/calibrating.py
+      - src/evenodds/analysis/evaluating.py
+      - src/evenodds/analysis/parallel.py
+      - src/evenodds/analysis/results.py
       - src/evenodds/calibration
       - src/evenodds/datasets/__init__.py
       - src/evenodds/datasets/settings.py
       - src/evenodds/metrics
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/_calibrating.py
-      - src/evenodds/stages/_parallel.py
-      - src/evenodds/stages/_parquet.py
-      - src/evenodds/stages/_results.py
-      - src/evenodds/stages/_settings.py
       - src/evenodds/stages/evaluate.py
+      - src/evenodds/training/__init__.py
+      - src/evenodds/training/outputs.py
+      - src/evenodds/workspace
     params:
       - models
       - bins
       - strategy
       - draws
+      - reports
       - fingerprints.json: [packages]
     outs:
       - ${reports}/evaluation.json: *tracked
@@ -208,21 +206,26 @@ stages:
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
       - src/evenodds/_labels.py
+      - src/evenodds/_processes.py
       - src/evenodds/_progress.py
+      - src/evenodds/analysis/__init__.py
+      - src/evenodds/analysis/calibrating.py
+      - src/evenodds/analysis/exploring.py
+      - src/evenodds/analysis/parallel.py
+      - src/evenodds/analysis/results.py
       - src/evenodds/calibration
       - src/evenodds/datasets/__init__.py
       - src/evenodds/datasets/settings.py
       - src/evenodds/metrics
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/_calibrating.py
-      - src/evenodds/stages/_parallel.py
-      - src/evenodds/stages/_parquet.py
-      - src/evenodds/stages/_results.py
-      - src/evenodds/stages/_settings.py
       - src/evenodds/stages/explore.py
+      - src/evenodds/training/__init__.py
+      - src/evenodds/training/outputs.py
+      - src/evenodds/workspace
     params:
       - models
+      - reports
       - fingerprints.json: [packages]
     outs:
       - ${reports}/explorations.json: *tracked
@@ -242,7 +245,11 @@ stages:
       - src/evenodds/_exits.py
       - src/evenodds/_files.py
       - src/evenodds/_labels.py
+      - src/evenodds/_processes.py
       - src/evenodds/_progress.py
+      - src/evenodds/analysis/__init__.py
+      - src/evenodds/analysis/parallel.py
+      - src/evenodds/analysis/results.py
       - src/evenodds/calibration
       - src/evenodds/datasets/__init__.py
       - src/evenodds/datasets/features.py
@@ -251,14 +258,14 @@ stages:
       - src/evenodds/reporting
       - src/evenodds/stages/__init__.py
       - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/_parallel.py
-      - src/evenodds/stages/_parquet.py
-      - src/evenodds/stages/_results.py
-      - src/evenodds/stages/_settings.py
       - src/evenodds/stages/figures.py
+      - src/evenodds/training/__init__.py
+      - src/evenodds/training/outputs.py
+      - src/evenodds/workspace
     params:
       - dataset
       - calibrators
+      - reports
       - fingerprints.json: [packages]
     plots:
       - ${reports}/figures: *tracked
@@ -282,12 +289,16 @@ stages:
       - src/evenodds/_files.py
       - src/evenodds/_labels.py
       - src/evenodds/_progress.py
+      - src/evenodds/analysis
       - src/evenodds/calibration
       - src/evenodds/datasets
       - src/evenodds/metrics
       - src/evenodds/models
+      - src/evenodds/paper
       - src/evenodds/reporting
       - src/evenodds/stages
+      - src/evenodds/training
+      - src/evenodds/workspace
     outs:
       - ${reports}/report.html: *tracked
       - ${reports}/README.md: *tracked

@@ -20,7 +20,7 @@ from evenodds.datasets.features import GROUP, LABEL, TIME, Encoder
 from evenodds.datasets.settings import Balance, Idx, OpenML, OwnTable, Split
 from evenodds.datasets.sources import read_dataset
 from evenodds.datasets.splitting import split
-from evenodds.stages._hydra import checked, composed
+from evenodds.workspace.composing import checked, composed
 
 NONE = Balance(scope="none", limit=None)
 

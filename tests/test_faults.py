@@ -55,7 +55,7 @@ def test_a_killed_stage(project, stage, ending):
         ("h2o.jar", signal.SIGKILL),
         *(pytest.param("group", ending, marks=slow) for ending in SIGNALS),
         pytest.param("dvc", signal.SIGKILL, marks=slow),
-        pytest.param("stages._worker", signal.SIGKILL, marks=slow),
+        pytest.param("training.worker", signal.SIGKILL, marks=slow),
     ],
 )
 def test_killed_training(project, victim, ending):

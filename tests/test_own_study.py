@@ -68,7 +68,9 @@ def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):
     own.edit(
         "conf/experiment/own.yaml", "logistic_regression, random_forest, gradient_boosting, ", ""
     )
-    assert "run the same command again" in own.run("dvc", "repro", fails=True)
+    assert not own.repro()[1]
+    assert list(own.json("reports/metrics.json")) == ["linear_svm", "tree"]
+    assert {file.stem for file in own.root.glob("data/predictions/*")} == {"linear_svm", "tree"}
     own.edit("mine.py", "max_depth=3", "max_depth=4")
     assert own.repro("train")[1] == {"tree"}
     assert "earlier model" in own.run(
@@ -83,6 +85,33 @@ def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):
     assert "Removed: the model random_forest." in output
     assert "digest of the dataset" in output
     assert "not paired" in " ".join(output.split())
+
+
+def test_one_repro_follows_a_switch_of_studies_and_back(own):
+    before = own.results()
+    own.env["EVENODDS_OVERRIDES"] = "experiment=synthetic dataset.arguments.n_samples=1500 draws=20"
+    assert own.repro()[1] == {"logistic_regression", "naive_bayes", "svc"}
+    assert list(own.json("reports/synthetic/metrics.json")) == [
+        "logistic_regression",
+        "naive_bayes",
+        "svc",
+    ]
+    assert (own.root / "reports/synthetic/figures/model_svc.png").exists()
+    del own.env["EVENODDS_OVERRIDES"]
+    assert not own.repro()[1]
+    assert {k: v for k, v in own.results().items() if "synthetic" not in k} == before
+
+
+@pytest.mark.slow
+def test_a_dropped_model_comes_back_whole_and_the_lock_settles(own):
+    before = own.results()
+    for overrides in ("model=linear_svm", "", "model=linear_svm reports=reports/other", ""):
+        own.env["EVENODDS_OVERRIDES"] = overrides
+        assert not own.repro()[1]
+    own.repro()
+    assert own.repro() == (set(), set())
+    assert list(own.json("reports/other/metrics.json")) == ["linear_svm"]
+    assert {k: v for k, v in own.results().items() if "other" not in k} == before
 
 
 def test_compare_finds_a_real_regression_in_an_experiment(own):

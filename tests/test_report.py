@@ -5,11 +5,11 @@ import shutil
 import pytest
 from projects import ROOT
 
+from evenodds.analysis import claims
+from evenodds.analysis.claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTED, Check, verdict_of
+from evenodds.analysis.results import Results
 from evenodds.metrics import Interval
 from evenodds.reporting.page import Heading, Table, to_html, to_markdown, to_text
-from evenodds.stages import _claims as claims
-from evenodds.stages._claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTED, Check, verdict_of
-from evenodds.stages._results import Results
 
 
 def test_the_rule():

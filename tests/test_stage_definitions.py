@@ -10,8 +10,8 @@ from projects import ROOT
 
 from evenodds import METHODS, EvenoddsError
 from evenodds.stages import compose
-from evenodds.stages._fingerprints import LIBRARIES, TRAINING_CODE
-from evenodds.stages._hydra import checked, composed
+from evenodds.workspace.composing import checked, composed
+from evenodds.workspace.fingerprints import LIBRARIES, TRAINING_CODE
 
 STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 
@@ -51,7 +51,7 @@ def test_a_stage_depends_on_all_code_that_it_imports(stage):
 
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_training_depends_on_all_code_that_it_imports(library):
-    worker = imported("evenodds.stages._worker", f"evenodds.models._{library}.adapter")
+    worker = imported("evenodds.training.worker", f"evenodds.models._{library}.adapter")
     deps = [ROOT / dep.replace("${item.library}", library) for dep in STAGES["train"]["do"]["deps"]]
     assert not uncovered(
         worker | imported("evenodds.stages.__main__", "evenodds.stages.train"), deps
@@ -59,7 +59,14 @@ def test_training_depends_on_all_code_that_it_imports(library):
     # The store's key leaves out only files that compute nothing.
     keyed = [ROOT / "src/evenodds" / part for part in (*TRAINING_CODE, f"models/_{library}")]
     plumbing = {name.rpartition("/")[2] for name in uncovered(worker, keyed)}
-    assert plumbing == {"__init__.py", "_errors.py", "_files.py", "_parquet.py"}
+    assert plumbing == {
+        "__init__.py",
+        "_errors.py",
+        "_files.py",
+        "_processes.py",
+        "parquet.py",
+        "worker.py",
+    }
 
 
 @pytest.fixture

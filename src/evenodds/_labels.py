@@ -1,11 +1,19 @@
-"""Which of two classes is the positive one."""
+"""The names of classes, and which of two is the positive one."""
 
+import re
 from typing import Any
+from unicodedata import normalize
 
 from evenodds._errors import EvenoddsError
 
 # Pairs of labels, negative then positive, that need no `pos_label`.
 LABEL_PAIRS = [("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes")]
+
+
+def spelling(label: object) -> str:
+    """The same text for every way of writing a class: in lower case, and with +1.0 as 1."""
+    text = normalize("NFC", str(label)).strip().casefold()
+    return re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", text).removeprefix("+")
 
 
 def positive_class(classes: list[Any], pos_label: object = None) -> object:
@@ -17,7 +25,7 @@ def positive_class(classes: list[Any], pos_label: object = None) -> object:
                 f"{classes[1]!r}. Pass one of those."
             )
         return pos_label
-    words = {str(label).strip().casefold().removesuffix(".0"): label for label in classes}
+    words = {spelling(label): label for label in classes}
     for pair in LABEL_PAIRS:
         if set(words) <= set(pair) and len(words) == len(set(classes)):
             return words.get(pair[1])

@@ -12,13 +12,12 @@ from evenodds.calibration import _families as families
 from evenodds.calibration._curves import Blend, Curve, Identity
 from evenodds.calibration._families import smoothed
 from evenodds.calibration._fitted import Candidate
-from evenodds.calibration._folds import stratified_folds
+from evenodds.calibration._folds import FOLDS, shuffled_folds
 from evenodds.calibration._inputs import Floats
 from evenodds.calibration._method import Method
 from evenodds.calibration._rows import MARGIN_LIMITS, PROBABILITY_LIMITS, Rows, Scores
 from evenodds.calibration._table import Table, fine_cells
 
-FOLDS = 5
 REPEATED_BELOW = 600  # rows; fewer are cross-validated twice
 SHARPNESS = 0.5  # a share falls by exp(-this) for each nat of total held-out log loss
 HEAD_START = 10  # for leaving the scores alone, which costs no fitting error
@@ -79,7 +78,7 @@ def _cross_validate(rows: Rows, table: Table, floor: float) -> tuple[Table, Floa
     cell = fine_cells(table.x)
     cells = table.grouped(cell)
     cell = (np.cumsum(np.bincount(cell) > 0) - 1)[cell]
-    repeats = stratified_folds(rows, FOLDS, 2 if len(rows) < REPEATED_BELOW else 1)
+    repeats = shuffled_folds(rows, 2 if len(rows) < REPEATED_BELOW else 1)
     losses = np.zeros((len(CANDIDATES), 2))
     for assignment in repeats:
         index, count = assignment * len(cells.x) + cell, FOLDS * len(cells.x)

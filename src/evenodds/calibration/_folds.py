@@ -7,8 +7,10 @@ from evenodds.calibration._inputs import Floats, Indices
 from evenodds.calibration._method import Method
 from evenodds.calibration._rows import Rows
 
+FOLDS = 5
 
-def stratified_folds(rows: Rows, folds: int, repeats: int = 1) -> list[Indices]:
+
+def shuffled_folds(rows: Rows, repeats: int = 1) -> list[Indices]:
     """Each row's fold, for each repeat: random, stratified, and blind to the order of the rows."""
     rng = np.random.default_rng(0)
     score = rows.scores.score
@@ -18,17 +20,17 @@ def stratified_folds(rows: Rows, folds: int, repeats: int = 1) -> list[Indices]:
     assignments = np.empty((repeats, len(rows)), np.intp)
     for assignment in assignments:
         dealt = np.concatenate([rng.permutation(members) for members in classes])
-        assignment[dealt] = np.arange(len(rows)) % folds
+        assignment[dealt] = np.arange(len(rows)) % FOLDS
     return list(assignments)
 
 
-def out_of_fold(method: Method, rows: Rows, folds: int = 5) -> Floats:
+def out_of_fold(method: Method, rows: Rows) -> Floats:
     """Each row's probability from a calibrator that was fitted without it."""
     if rows.rarer_count < 2:
         raise EvenoddsError("Cross-validation needs two rows of each class. Add more rows.")
-    (assignment,) = stratified_folds(rows, folds)
+    (assignment,) = shuffled_folds(rows)
     probabilities = np.empty(len(rows))
-    for fold in range(min(folds, len(rows))):
+    for fold in range(min(FOLDS, len(rows))):
         held = assignment == fold
         probabilities[held] = method.fit(rows.take(~held)).predict(rows.scores.score[held])
     return probabilities

@@ -5,16 +5,19 @@ from pathlib import Path
 
 from evenodds._errors import EvenoddsError
 from evenodds._files import read_json
-from evenodds.stages._hydra import checked, composed
-from evenodds.stages._provenance import stale_parts
-from evenodds.stages._results import PROVENANCE
+from evenodds.analysis.provenance import stale_parts
+from evenodds.analysis.results import PROVENANCE
+from evenodds.workspace.composing import checked, composed
 
 
 def run(options: Namespace) -> None:
     records = sorted(Path("reports").glob(f"*/{PROVENANCE}"))
     studies = {"dvc repro": checked(composed([]))}
     for record in records:
-        preset = read_json(record)["settings"]["preset"]
+        try:
+            preset = read_json(record)["settings"]["preset"]
+        except (ValueError, KeyError):
+            raise EvenoddsError(f"{record} is damaged. Restore it from git.") from None
         studies[f"make reproduce experiment={preset}"] = checked(composed([f"experiment={preset}"]))
     faults = []
     for command, settings in studies.items():

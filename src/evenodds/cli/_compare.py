@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from evenodds._files import replacing, write_text
+from evenodds.analysis.comparison import WORSE, Comparison, Move
+from evenodds.analysis.revisions import Revision
 from evenodds.cli._common import check_free
 from evenodds.reporting.page import (
     Block,
@@ -18,8 +20,6 @@ from evenodds.reporting.page import (
     to_text,
 )
 from evenodds.reporting.wording import number
-from evenodds.stages._comparison import WORSE, Comparison, Move
-from evenodds.stages._revisions import Revision
 
 MOST_ON_TERMINAL = 30
 REGRESSED = 3

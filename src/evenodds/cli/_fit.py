@@ -7,11 +7,16 @@ import numpy as np
 from evenodds._errors import EvenoddsError
 from evenodds.calibration import Method, Rows, ScoreType, method_named, out_of_fold, save
 from evenodds.cli._common import check_free, score_file
-from evenodds.metrics import mean_losses
+from evenodds.metrics import direction, mean_losses
 from evenodds.reporting.page import Block, Table, to_text
 from evenodds.reporting.wording import interval, number
 
 MOST_ROWS = 200_000  # for the estimate of the gain; more would only cost time
+OUTLOOKS = {
+    -1: "Expect a gain.",
+    0: "No clear gain on these rows.",
+    1: "Expect a loss: try the method auto.",
+}
 
 
 def run(options: Namespace) -> None:
@@ -39,10 +44,7 @@ def _gain(method: Method, rows: Rows) -> list[Block]:
         [name, number(old), number(new), interval(change, signed=True)]
         for name, (old, new, change) in losses.items()
     ]
-    _, low, high = losses["brier"][2]
-    outlook = "No clear gain on these rows."
-    if (high or 0) < 0 or (low or 0) > 0:
-        outlook = "Expect a gain." if (high or 0) < 0 else "Expect a loss: try the method auto."
+    outlook = OUTLOOKS[direction(losses["brier"][2])]
     margins = " Before, margins are read as log-odds." * (rows.scores.score_type == "margin")
     return [
         f"Cross-validated on {len(rows):,} rows, each scored by a calibrator fitted without it "

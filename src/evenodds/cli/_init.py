@@ -14,7 +14,7 @@ from evenodds._errors import EvenoddsError
 from evenodds._files import write_text
 from evenodds.calibration import sigmoid
 from evenodds.stages import compose
-from evenodds.stages._fingerprints import PACKAGE
+from evenodds.workspace.fingerprints import PACKAGE
 
 COPIED = ("dvc.yaml", ".dvc/config", ".dvcignore", ".gitattributes", ".gitignore")
 COMPOSED = ("params.yaml", "fingerprints.json")

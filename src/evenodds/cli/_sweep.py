@@ -10,7 +10,7 @@ from evenodds._errors import EvenoddsError
 from evenodds._files import replacing, write_text
 from evenodds.reporting.page import Block, Table, to_text
 from evenodds.reporting.wording import number
-from evenodds.stages._sweep import sweep
+from evenodds.sweeping.multirun import sweep
 
 IDENTITY = ("model", "calibrator")  # swept or not, these are the columns `model` and `method`
 

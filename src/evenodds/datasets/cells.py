@@ -3,12 +3,11 @@
 import re
 from dataclasses import dataclass
 from typing import Literal, NoReturn
-from unicodedata import normalize
 
 import polars as pl
 
 from evenodds._errors import EvenoddsError
-from evenodds._labels import positive_class
+from evenodds._labels import positive_class, spelling
 from evenodds.datasets.tables import ROW, TableFile
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"]
@@ -118,8 +117,7 @@ class Cells:
 
 
 def word(label: object) -> str | None:
-    text = normalize("NFC", str(label)).strip().casefold()
-    return None if text in MISSING else re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", text).removeprefix("+")
+    return None if (text := spelling(label)) in MISSING else text
 
 
 def positives(

@@ -80,10 +80,8 @@ def _dataset(table: TableFile, label: str, settings: Columns) -> pl.DataFrame:
         columns[GROUP] = required(settings.group, cells(settings.group).text())
     if settings.time:
         columns[TIME] = _moments(cells(settings.time))
-    others, codes = (
-        positions([label, settings.group, settings.time, *settings.drop]),
-        positions(settings.categorical),
-    )
+    others = positions([label, settings.group, settings.time, *settings.drop])
+    codes = positions(settings.categorical)
     for name in table.header:
         # A column without a name is an index that pandas or R wrote, or an empty one.
         if name.strip() and (column := table.column(name)) not in others:

@@ -27,11 +27,11 @@ def split(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) ->
     if balancing.scope == "train":
         train = train[evened(train[LABEL].to_numpy(), seed)]
     if settings.folds:
-        from evenodds.models._adapter import stratified_folds
+        from evenodds.models._rows import unshuffled_folds
 
         groups = train[GROUP].rank("dense").to_numpy() if settings.strategy == "group" else None
         train = train.with_columns(
-            fold=stratified_folds(train[LABEL].to_numpy(), settings.folds, groups)
+            fold=unshuffled_folds(train[LABEL].to_numpy(), settings.folds, groups)
         )
     else:
         train = train.with_columns(fold=pl.lit(None, pl.Int64))

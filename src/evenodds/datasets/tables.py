@@ -89,10 +89,8 @@ def _reading(name: str) -> Iterator[None]:
         OSError,
         pl.exceptions.PolarsError,
     ) as error:
-        cause, cure = (
-            str(error).partition("\n")[0],
-            "Check that it is whole, and that its quotes are closed.",
-        )
+        cause = str(error).partition("\n")[0]
+        cure = "Check that it is whole, and that its quotes are closed."
         if isinstance(error, UnicodeError) or "utf" in cause.casefold():
             cause, cure = "it is not UTF-8 text", "Save it as CSV in UTF-8, Parquet or xlsx."
         elif "more fields" in cause:
@@ -111,10 +109,8 @@ def open_table(source: str, wanted: Sequence[str], sheet: str | None = None) -> 
         name, path = source, Path(source)
         if source == "-" or path.is_fifo() or path.is_char_device():
             stream = sys.stdin.buffer if source == "-" else stack.enter_context(path.open("rb"))
-            name, path = (
-                "standard input",
-                Path(stack.enter_context(tempfile.TemporaryDirectory()), "in"),
-            )
+            name = "standard input"
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "in")
             with path.open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
         with path.open("rb") as file:

@@ -1,7 +1,13 @@
 """Scores, reliability curves, intervals and tests."""
 
 from evenodds.metrics._audit import METRICS, Audit, audit, difference_interval
-from evenodds.metrics._bootstrap import Interval, bootstrap, percentile_interval
+from evenodds.metrics._bootstrap import (
+    Interval,
+    bootstrap,
+    direction,
+    draw_counts,
+    percentile_interval,
+)
 from evenodds.metrics._noise import (
     crossed_interval,
     mean_losses,
@@ -20,6 +26,8 @@ __all__ = [
     "bootstrap",
     "crossed_interval",
     "difference_interval",
+    "direction",
+    "draw_counts",
     "histogram",
     "mean_losses",
     "normal_interval",

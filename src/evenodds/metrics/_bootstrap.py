@@ -28,13 +28,23 @@ def defined(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def percentile_interval(estimate: float | None, draws: Floats, level: float = 0.95) -> Interval:
+def tails(level: float) -> Floats:
+    """The quantiles at the ends of a central interval."""
     if not 0 < level < 1:
         raise EvenoddsError(f"level is {level!r}. Give a share between 0 and 1, such as 0.95.")
-    finite = draws[np.isfinite(draws)]
+    return np.array([(1 - level) / 2, (1 + level) / 2])
+
+
+def direction(change: Interval) -> int:
+    """1 if the interval lies wholly above zero, -1 if wholly below, and otherwise 0."""
+    return int((change.low or 0) > 0) - int((change.high or 0) < 0)
+
+
+def percentile_interval(estimate: float | None, draws: Floats, level: float = 0.95) -> Interval:
+    ends, finite = tails(level), draws[np.isfinite(draws)]
     if estimate is None or len(finite) < LEAST_DEFINED * len(draws):
         return Interval(estimate, None, None)
-    low, high = np.quantile(finite, [(1 - level) / 2, (1 + level) / 2])
+    low, high = np.quantile(finite, ends)
     return Interval(estimate, float(low), float(high))
 
 

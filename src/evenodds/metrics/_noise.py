@@ -5,12 +5,12 @@ from statistics import NormalDist
 import numpy as np
 
 from evenodds.calibration import Floats, Rows
-from evenodds.metrics._bootstrap import Interval
+from evenodds.metrics._bootstrap import Interval, tails
 from evenodds.metrics._samples import Forecasts
 
 
 def normal_interval(estimate: float, error: float, level: float = 0.95) -> Interval:
-    reach = NormalDist().inv_cdf((1 + level) / 2) * error
+    reach = NormalDist().inv_cdf(tails(level)[1]) * error
     return Interval(float(estimate), float(estimate - reach), float(estimate + reach))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from evenodds.calibration import Floats, Rows
 from evenodds.calibration._isotonic import isotonic_curve
 from evenodds.calibration._table import Table, fine_cells, isotonic_blocks
+from evenodds.metrics._bootstrap import tails
 from evenodds.metrics._samples import Samples
 
 BAND_DRAWS = 500
@@ -37,17 +38,13 @@ class Reliability:
         return cls(entries["kind"], **arrays)
 
 
-def _tails(level: float) -> Floats:
-    return np.array([(1 - level) / 2, (1 + level) / 2])
-
-
 def binned_reliability(samples: Samples, level: float) -> Reliability:
     """The band is binomial at each bin's mean forecast, which errs on the wide side."""
     from scipy.stats import binom
 
     weight, positives, expected, squares = samples.binned.filled()
     forecast, rows = (expected / weight).clip(0, 1), np.round(weight**2 / squares)
-    low, high = binom.ppf(_tails(level)[:, None], rows, forecast) / rows
+    low, high = binom.ppf(tails(level)[:, None], rows, forecast) / rows
     return Reliability("binned", forecast, positives / weight, weight, forecast, low, high)
 
 
@@ -69,5 +66,5 @@ def corp_reliability(rows: Rows, level: float) -> Reliability:
     for hits in np.random.default_rng(0).binomial(sizes, forecast, (BAND_DRAWS, len(sizes))):
         bounds, rates = isotonic_blocks(Table(forecast, cells.weight, cells.weight * hits / sizes))
         fits.append(np.repeat(rates, np.diff(bounds)))
-    low, high = np.quantile(fits, _tails(level), axis=0)
+    low, high = np.quantile(fits, tails(level), axis=0)
     return Reliability("corp", curve.knots, curve.values, weight, forecast, low, high)

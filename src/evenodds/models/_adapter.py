@@ -13,7 +13,7 @@ from scipy.special import expit
 from evenodds._errors import EvenoddsError
 
 Vector: TypeAlias = NDArray[Any]
-Report: TypeAlias = Callable[[float], None]
+OnProgress: TypeAlias = Callable[[float], None]
 
 
 class Prediction(NamedTuple):
@@ -41,6 +41,7 @@ class Adapter(ABC):
     """A model, and the options that its library's training call takes."""
 
     floats: ClassVar[type] = np.float64  # the precision in which the library computes
+    _classes: list[Any] | None = None
 
     def __init__(self, model: Any, fit_options: dict[str, Any] | None = None) -> None:
         self.model = model
@@ -65,13 +66,21 @@ class Adapter(ABC):
     def is_trained(self) -> bool: ...
 
     @property
-    @abstractmethod
     def classes(self) -> list[Any] | None:
         """The trained model's classes in order; None if it knows them only as 0 and 1."""
+        return self._classes
+
+    def _numbered(self, labels: Vector) -> Vector:
+        """Labels as 0 and 1, for a library that would not remember their names."""
+        classes, target = np.unique(labels, return_inverse=True)
+        self._classes = classes.tolist()
+        return target
 
     @abstractmethod
-    def fit(self, features: Any, labels: Vector, weights: Vector | None, report: Report) -> None:
-        """Train, and `report` the share that is done where the library tells it."""
+    def fit(
+        self, features: Any, labels: Vector, weights: Vector | None, on_progress: OnProgress
+    ) -> None:
+        """Train, and pass on the share that is done where the library tells it."""
 
     @abstractmethod
     def predict(self, features: Any) -> Prediction: ...
@@ -92,25 +101,3 @@ def instantiate(description: dict[str, Any]) -> Any:
         return hydra.utils.instantiate(description, _convert_="all")
     except hydra.errors.InstantiationException as error:
         raise EvenoddsError(" ".join(str(error).split())) from error
-
-
-def take(features: Any, rows: Vector) -> Any:
-    """Some rows of an array, a list, a sparse matrix, or a pandas, polars or H2O frame."""
-    if hasattr(features, "frame_id"):
-        return features[rows.tolist(), :]
-    from sklearn.utils import _safe_indexing  # public despite its name
-
-    return _safe_indexing(features, rows)
-
-
-def stratified_folds(labels: Vector, folds: int, groups: Vector | None = None) -> Vector:
-    """Each row's fold, unshuffled, as in scikit-learn's CalibratedClassifierCV."""
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-
-    if (rarer := np.unique(labels, return_counts=True)[1].min()) < folds:
-        raise EvenoddsError(f"{folds} folds need {folds} rows of each class; one has only {rarer}.")
-    splitter = StratifiedKFold(folds) if groups is None else StratifiedGroupKFold(folds)
-    assignment = np.empty(len(labels), int)
-    for fold, (_, held) in enumerate(splitter.split(labels, labels, groups)):
-        assignment[held] = fold
-    return assignment

@@ -7,13 +7,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from evenodds._errors import EvenoddsError
-from evenodds._labels import positive_class
+from evenodds._labels import positive_class, spelling
 from evenodds.calibration import Floats, method_named
 from evenodds.calibration._estimator import Calibrator, NotCalibratedError
 from evenodds.calibration._inputs import as_labels, as_weights, same_length
 from evenodds.metrics import Audit, audit
 from evenodds.models import adapter_class, library_of
-from evenodds.models._adapter import Adapter, Prediction, Vector, stratified_folds, take
+from evenodds.models._adapter import Adapter, Prediction, Vector
+from evenodds.models._rows import take, unshuffled_folds
 
 
 class CalibratedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -77,7 +78,7 @@ class CalibratedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:  # noqa: N803
         """Train a copy on all folds but one and calibrate it on that one; average the copies."""
         labels, weights = self._labelled(X, y, sample_weight)
-        folds = stratified_folds(labels, self.cv)
+        folds = unshuffled_folds(labels, self.cv)
 
         def part(member: Vector) -> tuple[Any, Vector, Vector | None]:
             rows = np.flatnonzero(member)
@@ -196,5 +197,4 @@ def _column(y: Any) -> Vector:
 
 def _words(classes: list[Any]) -> list[str]:
     """Labels as text, since H2O keeps them so, with booleans as the numbers they equal."""
-    words = [str(label).casefold().removesuffix(".0") for label in classes]
-    return [{"false": "0", "true": "1"}.get(word, word) for word in words]
+    return [{"false": "0", "true": "1"}.get(word, word) for word in map(spelling, classes)]

@@ -13,10 +13,9 @@ def interval(
     digits: int | None = None,
     *,
     signed: bool = False,
-    scale: float = 1,
 ) -> str:
     """An estimate and its bounds; by default, to two digits of the interval's width."""
-    estimate, low, high = (None if value is None else value * scale for value in values)
+    estimate, low, high = values
     if low is None or high is None:
         return number(estimate, 4 if digits is None else digits, signed=signed)
     if digits is None:

@@ -1,1 +1,1 @@
-"""One thin module for each DVC stage, and what they share with sweeps."""
+"""One thin module for each DVC stage: read, call, write."""

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from evenodds.datasets.balancing import balance
 from evenodds.datasets.features import LABEL
-from evenodds.stages._parquet import read_table, write_table
-from evenodds.stages._settings import BALANCED, DATA, DATASET, Settings, load_settings
+from evenodds.workspace.parquet import read_table, write_table
+from evenodds.workspace.paths import BALANCED, DATA, DATASET
+from evenodds.workspace.settings import Settings, load_settings
 
 
 def run(settings: Settings | None = None, data: Path = DATA) -> None:

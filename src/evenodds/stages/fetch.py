@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from evenodds.datasets.sources import read_dataset
-from evenodds.stages._parquet import write_table
-from evenodds.stages._settings import DATA, DATASET, Settings, load_settings
-from evenodds.stages._workspace import store
+from evenodds.workspace.parquet import write_table
+from evenodds.workspace.paths import DATA, DATASET, store
+from evenodds.workspace.settings import Settings, load_settings
 
 
 def run(settings: Settings | None = None, data: Path = DATA) -> None:

@@ -9,15 +9,17 @@ import numpy as np
 import polars as pl
 
 from evenodds._files import read_json, replacing
+from evenodds.analysis.parallel import in_parallel
+from evenodds.analysis.results import EVALUATION, EXPLORATIONS, METRICS_FILE
 from evenodds.calibration import load, logit
 from evenodds.datasets.features import LABEL
 from evenodds.datasets.settings import Idx
 from evenodds.reporting import exploration_figures, image_figures, study_figures
 from evenodds.reporting.canvas import Figure, png
-from evenodds.stages._parallel import in_parallel
-from evenodds.stages._parquet import read_table
-from evenodds.stages._results import EVALUATION, EXPLORATIONS, METRICS_FILE
-from evenodds.stages._settings import CALIBRATED, DATA, DATASET, Settings, load_settings
+from evenodds.training.outputs import of_fold
+from evenodds.workspace.parquet import read_table
+from evenodds.workspace.paths import DATA, DATASET, PROBABILITIES, calibrated_folder
+from evenodds.workspace.settings import Settings, load_settings
 
 IMAGES = 8
 GRID = np.linspace(0.001, 0.999, 250)
@@ -64,14 +66,14 @@ def _render(draw: Callable[[], Figure]) -> bytes:
 
 def _map(name: str, method: str, model: dict[str, Any]) -> np.ndarray:
     """A calibrator over the model's own probabilities; with folds, the first fold's."""
-    files = [DATA / CALIBRATED / name / f"{method}{suffix}.json" for suffix in ("", "_fold0")]
+    files = [calibrated_folder(name) / f"{of_fold(method, fold)}.json" for fold in (None, 0)]
     fitted = load(next(file for file in files if file.exists()))
     return fitted.predict(logit(GRID) if model["sources"][method] == "log_odds" else GRID)
 
 
 def _images(settings: Settings, class_names: list[str], models: dict[str, Any]) -> Drawings:
     tables = {
-        name: read_table(DATA / CALIBRATED / name / "probabilities.parquet").filter(split="valid")
+        name: read_table(calibrated_folder(name) / PROBABILITIES).filter(split="valid")
         for name in settings.models
     }
     valid, dataset = next(iter(tables.values())), read_table(DATA / DATASET).drop(LABEL)

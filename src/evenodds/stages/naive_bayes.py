@@ -1,28 +1,19 @@
 """Stage, on request: why H2O's naive Bayes scores so differently from one split to the next."""
 
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-
 from evenodds._errors import unknown
 from evenodds._files import write_json
-from evenodds.metrics import audit
+from evenodds.analysis.claims import BAYES
+from evenodds.analysis.naive_bayes import summary, variants
+from evenodds.analysis.provenance import naive_bayes_inputs
+from evenodds.analysis.results import rounded
 from evenodds.models import adapter_class
-from evenodds.stages._claims import BAYES
-from evenodds.stages._dvc import follow_dvc
-from evenodds.stages._parquet import read_table
 from evenodds.stages._prepare import prepared_jobs
-from evenodds.stages._provenance import naive_bayes_settings
-from evenodds.stages._results import rounded
-from evenodds.stages._settings import NAIVE_BAYES, load_settings
-from evenodds.stages._store import PREDICTIONS, Job
-from evenodds.stages._trainer import cores, trained
+from evenodds.training.trainer import trained, trainings_at_once
+from evenodds.workspace.command import follow_dvc
+from evenodds.workspace.paths import NAIVE_BAYES
+from evenodds.workspace.settings import load_settings
 
 COUNT = 8
-TINY = 1e-6  # one inked pixel in 55,068 images already gives a deviation far above this
-REPLACEMENT = 0.001  # H2O's min_sdev
 
 
 def run() -> None:
@@ -32,49 +23,10 @@ def run() -> None:
         raise unknown("model", BAYES, settings.models)
     alone = {"models": {BAYES: settings.models[BAYES]}}
     groups = [
-        _variants(*prepared_jobs(settings.model_copy(update=alone | {"seed": seed})))
+        variants(*prepared_jobs(settings.model_copy(update=alone | {"seed": seed})))
         for seed in range(COUNT)
     ]
-    trained([job for group in groups for job in group.values()], at_once=cores())
+    trained([job for group in groups for job in group.values()], at_once=trainings_at_once())
     with adapter_class("h2o").session():
-        runs = [_summary(group) for group in groups]
-    write_json(NAIVE_BAYES, rounded({"settings": naive_bayes_settings(settings), "runs": runs}))
-
-
-def _variants(job: Job) -> dict[str, Job]:
-    floored = job.recipe | {"estimator": job.recipe["estimator"] | {"eps_sdev": TINY}}
-    return {
-        "standardised": job,
-        "floored": replace(job, recipe=floored),
-        "integers": replace(job, recipe=job.recipe | {"standardise": False}),
-    }
-
-
-def _summary(jobs: dict[str, Job]) -> dict[str, Any]:
-    folders = dict(zip(jobs, trained(list(jobs.values())), strict=True))
-    tables = {
-        name: read_table(f / PREDICTIONS).filter(split="valid") for name, f in folders.items()
-    }
-    deviations = _deviations(folders["standardised"])
-    is_tiny = (deviations > 0) & (deviations <= TINY)
-    bonus = np.log(REPLACEMENT / np.where(is_tiny, deviations, REPLACEMENT)).sum(axis=0)
-    shifts = tables["standardised"]["log_odds"] - tables["floored"]["log_odds"]
-    return {
-        "seed": jobs["standardised"].seed,
-        "tiny": is_tiny.sum(axis=0),
-        "implied_shift": bonus[1] - bonus[0],
-        "seen_shift": shifts.median(),
-    } | {
-        name: {
-            "accuracy": audit(table["label"], table["probability"])["accuracy"],
-            "called_positive": (table["probability"] >= 0.5).mean(),
-        }
-        for name, table in tables.items()
-    }
-
-
-def _deviations(folder: Path) -> np.ndarray:
-    """Each pixel's deviation within each class, as the saved model has them: (pixels, 2)."""
-    model = adapter_class("h2o").load(folder / "model").model
-    tables = model._model_json["output"]["pcond"]
-    return np.array([[row[2] for row in table.cell_values] for table in tables], dtype=float)
+        runs = [summary(group) for group in groups]
+    write_json(NAIVE_BAYES, rounded({"settings": naive_bayes_inputs(settings), "runs": runs}))

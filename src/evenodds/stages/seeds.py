@@ -6,15 +6,17 @@ from typing import Any
 
 from evenodds._files import read_json, write_json
 from evenodds._progress import progress
+from evenodds.analysis.claims import Evidence, judge
+from evenodds.analysis.provenance import seeds_inputs
+from evenodds.analysis.results import DRAWN, EXPLORATIONS, Results, rounded
 from evenodds.stages import calibrate, evaluate, explore
-from evenodds.stages._claims import Evidence, judge
-from evenodds.stages._dvc import follow_dvc
 from evenodds.stages._prepare import prepared_jobs
-from evenodds.stages._provenance import replicated_settings
-from evenodds.stages._results import DRAWN, EXPLORATIONS, Results, rounded
-from evenodds.stages._settings import SEEDS, SPLIT, Settings, load_settings, predictions_path
-from evenodds.stages._store import PREDICTIONS, Job
-from evenodds.stages._trainer import cores, trained
+from evenodds.training.outputs import PREDICTIONS
+from evenodds.training.store import Job
+from evenodds.training.trainer import trained, trainings_at_once
+from evenodds.workspace.command import follow_dvc
+from evenodds.workspace.paths import SEEDS, SPLIT, predictions_path
+from evenodds.workspace.settings import Settings, load_settings
 
 COUNT = 5
 
@@ -24,10 +26,10 @@ def run() -> None:
     settings = load_settings()
     variants = [settings.model_copy(update={"seed": seed}) for seed in range(COUNT)]
     jobs = [prepared_jobs(variant) for variant in variants]
-    trained([job for group in jobs for job in group], at_once=cores())
+    trained([job for group in jobs for job in group], at_once=trainings_at_once())
     pairs = progress("Evaluating seeds", iterable=list(zip(variants, jobs, strict=True)))
     summary = {
-        "settings": replicated_settings(settings),
+        "settings": seeds_inputs(settings),
         "preset": settings.preset,
         "titles": {name: look["title"] for name, look in settings.looks().items()},
         "runs": [_analyse(*pair) for pair in pairs],

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from evenodds.datasets.features import GROUP, LABEL, TIME
 from evenodds.datasets.splitting import split
-from evenodds.stages._parquet import read_table, write_table
-from evenodds.stages._settings import BALANCED, DATA, DATASET, SPLIT, Settings, load_settings
+from evenodds.workspace.parquet import read_table, write_table
+from evenodds.workspace.paths import BALANCED, DATA, DATASET, SPLIT
+from evenodds.workspace.settings import Settings, load_settings
 
 
 def run(settings: Settings | None = None, data: Path = DATA) -> None:

@@ -9,21 +9,28 @@ import shutil
 from pathlib import Path
 
 from evenodds._errors import EvenoddsError, unknown
-from evenodds._files import replacing
-from evenodds.stages._dvc import follow_dvc
-from evenodds.stages._settings import DATA, load_settings, model_folder, predictions_path
-from evenodds.stages._store import PREDICTIONS, jobs_of
-from evenodds.stages._trainer import cores, train_missing
+from evenodds._files import read_json, replacing, write_json, write_text
+from evenodds.training.outputs import PREDICTIONS
+from evenodds.training.store import MANIFEST, digest_of_data, jobs_of
+from evenodds.training.trainer import train_missing, trainings_at_once
+from evenodds.workspace.command import follow_dvc
+from evenodds.workspace.fingerprints import DROPPED
+from evenodds.workspace.paths import DATA, FINGERPRINTS, model_folder, predictions_path
+from evenodds.workspace.settings import load_settings
 
 
 def run(name: str) -> None:
-    jobs = {job.name: job for job in jobs_of(load_settings(), DATA)}
+    if read_json(FINGERPRINTS)["trained"].get(name) == DROPPED:  # see _lag.py
+        write_json(model_folder(name) / MANIFEST, {"key": DROPPED})
+        write_text(predictions_path(name), "")
+        return
+    jobs = {job.name: job for job in jobs_of(load_settings(), DATA, digest_of_data(DATA))}
     if name not in jobs:
         raise unknown("model", name, jobs)
     own, command = jobs[name], follow_dvc()
     if not own.find(command.forced_at):
         wanted = list(jobs.values()) if command.runs_every_stage else [own]
-        failures = train_missing(wanted, at_once=cores(), since=command.forced_at)
+        failures = train_missing(wanted, at_once=trainings_at_once(), since=command.forced_at)
         if own.key in failures:
             raise EvenoddsError(failures[own.key])
     publish(name, own.find(command.forced_at) or own.entry)

@@ -14,7 +14,7 @@ import h2o
 import numpy as np
 
 from evenodds._errors import EvenoddsError
-from evenodds.models._adapter import Adapter, Prediction, Report, Vector, instantiate
+from evenodds.models._adapter import Adapter, OnProgress, Prediction, Vector, instantiate
 from evenodds.models._h2o.frames import ROW, fetch, sent
 from evenodds.models._h2o.server import private_server
 
@@ -36,8 +36,6 @@ def _connected() -> Iterator[None]:
 
 
 class H2OAdapter(Adapter):
-    _classes: list[Any] | None = None
-
     @classmethod
     def session(cls) -> AbstractContextManager[None]:
         return private_server()
@@ -69,9 +67,10 @@ class H2OAdapter(Adapter):
             )
         return self._classes or list(output["domains"][-1])
 
-    def fit(self, features: Any, labels: Vector, weights: Vector | None, report: Report) -> None:
-        classes, target = np.unique(labels, return_inverse=True)
-        self._classes = classes.tolist()
+    def fit(
+        self, features: Any, labels: Vector, weights: Vector | None, on_progress: OnProgress
+    ) -> None:
+        target = self._numbered(labels)
         columns = {LABEL: target} if weights is None else {LABEL: target, WEIGHT: weights}
         with _connected(), sent(features, **columns) as frame:
             frame[LABEL] = frame[LABEL].asfactor()
@@ -85,7 +84,7 @@ class H2OAdapter(Adapter):
             # H2O's own polling swallows Ctrl-C, and retries a dead server for 90 seconds.
             address = f"GET /3/Jobs/{self.model._job.job_key}"
             while (job := h2o.api(address)["jobs"][0])["status"] in ("CREATED", "RUNNING"):
-                report(job["progress"])
+                on_progress(job["progress"])
                 time.sleep(0.5)
             self.model.join()
 

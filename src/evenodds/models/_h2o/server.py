@@ -1,11 +1,8 @@
 """A private H2O server: one JVM on loopback, behind a password, that dies with its owner."""
 
-import ctypes
 import os
 import secrets
-import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,9 +12,9 @@ from pathlib import Path
 import h2o
 
 from evenodds._errors import EvenoddsError
+from evenodds._processes import die_with_parent
 
 START_SECONDS = 180
-PR_SET_PDEATHSIG = 1
 JVM_OPTIONS = [
     "-XX:+IgnoreUnrecognizedVMOptions",
     "-XX:-UsePerfData",  # it would leave a file in the system's temp folder
@@ -32,6 +29,8 @@ JVM_OPTIONS = [
     # Back-propagation takes the sign of every weight, and the intrinsic branches on it.
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-UseSignumIntrinsic",
+    "-XX:-UseCompressedOops",  # it also follows several references for every weight
+    "-Dsys.ai.h2o.heartbeat.benchmark.enabled=false",  # H2O would time the machine as it works
 ]
 
 
@@ -110,12 +109,8 @@ def _launch(folder: Path, password: str) -> subprocess.Popen[bytes]:
             stderr=log,
             cwd=folder,
             start_new_session=True,  # Ctrl-C goes to us, and we stop the JVM in order
-            preexec_fn=_die_with_parent if sys.platform == "linux" else None,
+            preexec_fn=die_with_parent if os.name == "posix" else None,
         )
-
-
-def _die_with_parent() -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _address(folder: Path, jvm: subprocess.Popen[bytes]) -> str:

@@ -8,14 +8,13 @@ import keras
 import numpy as np
 
 from evenodds._errors import EvenoddsError, unknown
-from evenodds.models._adapter import Adapter, Prediction, Report, Vector, instantiate
+from evenodds.models._adapter import Adapter, OnProgress, Prediction, Vector, instantiate
 
 PREDICT_BATCH = 1024
 
 
 class KerasAdapter(Adapter):
     floats = np.float32
-    _classes: list[Any] | None = None
 
     @classmethod
     def build(cls, settings: dict[str, Any], seed: int) -> Self:
@@ -42,14 +41,10 @@ class KerasAdapter(Adapter):
         """Keras keeps no record of training, so any network with weights counts."""
         return bool(self.model.built)
 
-    @property
-    def classes(self) -> list[Any] | None:
-        return self._classes
-
-    def fit(self, features: Any, labels: Vector, weights: Vector | None, report: Report) -> None:
-        model, x = self.model, _tensor(features)
-        classes, target = np.unique(labels, return_inverse=True)
-        self._classes = classes.tolist()
+    def fit(
+        self, features: Any, labels: Vector, weights: Vector | None, on_progress: OnProgress
+    ) -> None:
+        model, x, target = self.model, _tensor(features), self._numbered(labels)
         if not model.compiled:
             losses, is_single = keras.losses, model(x[:1]).shape[-1] == 1
             loss = losses.BinaryCrossentropy if is_single else losses.SparseCategoricalCrossentropy
@@ -59,7 +54,7 @@ class KerasAdapter(Adapter):
         options = {"verbose": 0} | self.fit_options
         epochs = options.get("epochs", 1)
         on_epoch = keras.callbacks.LambdaCallback(
-            on_epoch_end=lambda n, _: report((n + 1) / epochs)
+            on_epoch_end=lambda n, _: on_progress((n + 1) / epochs)
         )
         callbacks = [on_epoch, *options.pop("callbacks", [])]  # type: ignore[misc]
         model.fit(x, target, sample_weight=weights, callbacks=callbacks, **options)

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from evenodds._errors import EvenoddsError
-from evenodds.models._adapter import Adapter, Prediction, Report, Vector, instantiate
+from evenodds.models._adapter import Adapter, OnProgress, Prediction, Vector, instantiate
 
 
 class SklearnAdapter(Adapter):
@@ -35,7 +35,9 @@ class SklearnAdapter(Adapter):
     def classes(self) -> list[Any]:
         return list(np.asarray(self.model.classes_).tolist())
 
-    def fit(self, features: Any, labels: Vector, weights: Vector | None, report: Report) -> None:
+    def fit(
+        self, features: Any, labels: Vector, weights: Vector | None, on_progress: OnProgress
+    ) -> None:
         options = dict(self.fit_options)
         if weights is not None:
             step = f"{self.model.steps[-1][0]}__" if isinstance(self.model, Pipeline) else ""

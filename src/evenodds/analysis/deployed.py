@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count, takewhile
 
 import numpy as np
 import polars as pl
@@ -12,10 +13,12 @@ from evenodds._files import read_json
 from evenodds.calibration import Fitted, Floats, load
 from evenodds.datasets.features import Encoder
 from evenodds.models._adapter import Adapter
-from evenodds.stages._quiet import quiet_adapter_class
-from evenodds.stages._settings import CALIBRATED, DATA, load_settings, model_folder
-from evenodds.stages._store import MANIFEST, PREDICTIONS
-from evenodds.stages._worker import predict
+from evenodds.training.fitting import predict
+from evenodds.training.outputs import ENCODER, PREDICTIONS, member, of_fold
+from evenodds.training.quiet import quiet_adapter_class
+from evenodds.training.store import MANIFEST
+from evenodds.workspace.paths import INDEX, calibrated_folder, model_folder
+from evenodds.workspace.settings import load_settings
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,9 @@ class Deployed:
 def deployed(name: str, method: str) -> Iterator[Deployed]:
     if name not in (models := load_settings().models):
         raise unknown("model", name, models)
-    folder, calibrators = model_folder(name), DATA / CALIBRATED / name
+    folder, calibrators = model_folder(name), calibrated_folder(name)
     try:
-        manifest, index = read_json(folder / MANIFEST), read_json(calibrators / "index.json")
+        manifest, index = read_json(folder / MANIFEST), read_json(calibrators / INDEX)
     except (OSError, ValueError):
         raise EvenoddsError(f"{name} is not trained and calibrated. Run `dvc repro`.") from None
     if index["predictions"] != manifest["files"][PREDICTIONS]:
@@ -55,20 +58,17 @@ def deployed(name: str, method: str) -> Iterator[Deployed]:
     usable = {key: source for key, source in index["sources"].items() if source != "min_max"}
     if method not in usable:
         raise unknown("fitted calibrator", method, usable)
-    files = {
-        path.name: calibrators / f"{method}_{path.name}.json"
-        for path in sorted(folder.glob("fold*"))
-    }
-    if (single := calibrators / f"{method}.json").exists():
-        files = {"model": single}
+    folds: list[int | None] = [None]
+    if (folder / member(0)).exists() and not (calibrators / f"{method}.json").exists():
+        folds = list(takewhile(lambda fold: (folder / member(fold)).exists(), count()))
     kind = quiet_adapter_class(manifest["library"])
     with kind.session():
         members = [
             (
-                Encoder(**read_json(folder / part / "encoder.json")),
-                kind.load(folder / part),
-                load(file),
+                Encoder(**read_json(folder / member(fold) / ENCODER)),
+                kind.load(folder / member(fold)),
+                load(calibrators / f"{of_fold(method, fold)}.json"),
             )
-            for part, file in files.items()
+            for fold in folds
         ]
         yield Deployed(members, usable[method] == "log_odds")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from evenodds.analysis.claims import RAW
+from evenodds.paper.run import Run
 from evenodds.reporting.page import Block, Heading, Table
 from evenodds.reporting.wording import interval, number
-from evenodds.stages._claims import RAW
-from evenodds.stages._paper.run import Run
 
 
 def comparison(run: Run) -> Iterator[Block]:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from evenodds.analysis import claims as rules
+from evenodds.paper.run import Run
 from evenodds.reporting.page import Block, Heading, Table
 from evenodds.reporting.wording import interval
-from evenodds.stages import _claims as rules
-from evenodds.stages._paper.run import Run
 
 
 def section(run: Run) -> Iterator[Block]:

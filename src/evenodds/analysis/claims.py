@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evenodds.analysis.results import Results
 from evenodds.metrics import Interval, normal_interval
-from evenodds.stages._results import Results
 
 HOLDS, FAILS, INCONCLUSIVE, UNTESTED = "holds", "does not hold", "inconclusive", "not tested"
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evenodds.analysis.results import DRAWN
+from evenodds.analysis.revisions import Revision
 from evenodds.metrics import simultaneous_reach
-from evenodds.stages._results import DRAWN
-from evenodds.stages._revisions import Revision
 
 WORSE, BETTER = "worse", "better"
 HIGHER_IS_BETTER = ("accuracy", "f1", "auc")

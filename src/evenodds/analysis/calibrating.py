@@ -1,14 +1,19 @@
 """Calibrators fitted to a table of held-out predictions, and applied to its validation rows."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from evenodds._errors import EvenoddsError
 from evenodds.calibration import Bools, Fitted, Floats, Method, Rows, ScoreType, method_named
-from evenodds.stages._settings import Settings
+from evenodds.training.outputs import of_fold
+from evenodds.workspace.settings import Settings
+
+BY = "by "  # begins the name of a calibrator's column
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,8 @@ class Predictions:
         return self.table.filter(split="calib")
 
     @cached_property
-    def suffixes(self) -> dict[int | None, str]:
-        folds = self.calib["fold"].unique().sort().to_list()
-        return {fold: "" if fold is None else f"_fold{fold}" for fold in folds}
+    def folds(self) -> list[int | None]:
+        return self.calib["fold"].unique().sort().to_list()
 
     @cached_property
     def finest(self) -> str:
@@ -52,14 +56,14 @@ def labels_of(rows: pl.DataFrame) -> Bools:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Plan:
     """A method, and which of a model's scores it takes."""
 
     method: Method
     source: str
 
     @classmethod
-    def of(cls, settings: Settings, calibrator: str, model: Predictions) -> "Recipe":
+    def of(cls, settings: Settings, calibrator: str, model: Predictions) -> "Plan":
         entry = settings.calibrators[calibrator]
         method = method_named(entry.method)
         if method.uses_bins:
@@ -71,14 +75,14 @@ class Recipe:
     def score_type(self) -> ScoreType:
         return "probability" if self.source in ("probability", "min_max") else "margin"
 
-    def scores(self, rows: pl.DataFrame, suffix: str = "") -> Floats:
+    def scores(self, rows: pl.DataFrame, fold: int | None = None) -> Floats:
         column = "probability" if self.source.startswith("probability") else "log_odds"
-        scores: Floats = rows[column + suffix].to_numpy()
+        scores: Floats = rows[of_fold(column, fold)].to_numpy()
         return (scores - scores.min()) / np.ptp(scores) if self.source == "min_max" else scores
 
     def fit(self, model: Predictions, rows: pl.DataFrame) -> dict[int | None, Fitted]:
         """One calibrator for each fold. Leaving scores alone needs no folds."""
-        folds = [None] if self.method.name == "uncalibrated" else list(model.suffixes)
+        folds = [None] if self.method.name == "uncalibrated" else model.folds
         parts = {fold: in_fold(rows, fold) for fold in folds}
         return {
             fold: self.method.fit(
@@ -89,7 +93,7 @@ class Recipe:
 
     def on_validation(self, model: Predictions, fitted: dict[int | None, Fitted]) -> Floats:
         each = [
-            calibrator.predict(self.scores(model.valid, model.suffixes.get(fold, "")))
+            calibrator.predict(self.scores(model.valid, fold))
             for fold, calibrator in fitted.items()
         ]
         return np.asarray(np.mean(each, axis=0))
@@ -105,3 +109,38 @@ class Recipe:
 
 def in_fold(rows: pl.DataFrame, fold: int | None) -> pl.DataFrame:
     return rows if fold is None else rows.filter(fold=fold)
+
+
+class Calibrated(NamedTuple):
+    """A model's rows with a column for each calibrator, and what each took or why it failed."""
+
+    table: pl.DataFrame
+    notes: dict[str, Any]
+
+
+def calibrate(settings: Settings, model: Predictions) -> tuple[Calibrated, dict[str, Fitted]]:
+    """A calibrator that cannot be fitted is recorded with its cause, and the others go on."""
+    rows = model.calibration_rows(settings.calibration_rows, settings.seed)
+    columns, sources, failures = {}, {}, {}
+    calibrators: dict[str, Fitted] = {}
+    for name in settings.calibrators:
+        plan = Plan.of(settings, name, model)
+        try:
+            fitted = plan.fit(model, rows)
+        except EvenoddsError as error:
+            failures[name] = str(error)
+            print(f"evenodds: no {name} for {model.name}: {error}", file=sys.stderr)
+            continue
+        sources[name] = plan.source
+        parts = [plan.on_validation(model, fitted), plan.in_sample(rows, fitted)]
+        columns[BY + name] = np.concatenate(parts)
+        calibrators |= {of_fold(name, fold): each for fold, each in fitted.items()}
+    if not columns:
+        raise EvenoddsError(
+            f"No calibrator could be fitted for {model.name}; see the causes above."
+        )
+    table = pl.concat([model.valid, rows]).select(
+        "row", "split", "label", "probability", "log_odds"
+    )
+    notes = {"sources": sources, "failures": failures}
+    return Calibrated(table.with_columns(**columns), notes), calibrators

@@ -1,6 +1,5 @@
 """Independent pieces of a stage, on all cores."""
 
-import ctypes
 import multiprocessing
 import os
 import signal
@@ -12,10 +11,10 @@ from typing import TypeVar, cast
 from threadpoolctl import threadpool_limits
 
 from evenodds._errors import EvenoddsError
+from evenodds._processes import die_with_parent
 
 Result = TypeVar("Result")
 MAX_PROCESSES = 4
-PR_SET_PDEATHSIG = 1
 
 _tasks: Sequence[Callable[[], object]] = ()
 
@@ -46,6 +45,6 @@ def _run(index: int) -> object:
 
 
 def _follow_parent() -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

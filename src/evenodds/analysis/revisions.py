@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import polars as pl
 
 from evenodds._errors import EvenoddsError
-from evenodds.stages._results import FORMAT_VERSION, PROVENANCE, Results
+from evenodds.analysis.results import FORMAT_VERSION, PROVENANCE, Results
 
 WORKSPACE = "workspace"
 
@@ -65,7 +65,7 @@ class Revision(NamedTuple):
 
         try:
             revision = cls(name, Results.read(content), json.loads(content(PROVENANCE)))
-        except (json.JSONDecodeError, pl.exceptions.PolarsError) as error:
+        except (json.JSONDecodeError, UnicodeError, pl.exceptions.PolarsError) as error:
             raise EvenoddsError(
                 f"The reports of {name} are damaged ({error}). Run `dvc repro`."
             ) from None

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from evenodds._files import digest, file_digest, read_json, write_json
-from evenodds.stages._fingerprints import model_fingerprint
-from evenodds.stages._settings import DATASET, SPLIT, Settings, model_folder
-from evenodds.stages._workspace import store
+from evenodds.workspace.fingerprints import model_fingerprint
+from evenodds.workspace.paths import DATASET, SPLIT, model_folder, store
+from evenodds.workspace.settings import Settings
 
 MANIFEST = "manifest.json"
-PREDICTIONS = "predictions.parquet"
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,7 @@ def digest_of_data(data: Path) -> str:
     return digest([file_digest(data / DATASET), file_digest(data / SPLIT)])
 
 
-def jobs_of(settings: Settings, data: Path) -> list[Job]:
-    data_digest = digest_of_data(data)
+def jobs_of(settings: Settings, data: Path, data_digest: str) -> list[Job]:
     return [
         Job(name, model.recipe(), settings.seed, data.resolve(), data_digest)
         for name, model in settings.models.items()

@@ -1,8 +1,8 @@
 """The report's text. Every sentence that states a result is built from that run's numbers."""
 
+from evenodds.paper import claims, findings, leads, methods, setup
+from evenodds.paper.run import Run
 from evenodds.reporting.page import Block
-from evenodds.stages._paper import claims, findings, leads, methods, setup
-from evenodds.stages._paper.run import Run
 
 __all__ = ["Run", "paper"]
 

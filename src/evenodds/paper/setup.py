@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import yaml
 
 from evenodds.datasets.settings import Idx
+from evenodds.paper.run import Run
 from evenodds.reporting.page import Block, Heading, Listing, Table
-from evenodds.stages._paper.run import Run
 
 SOURCES = {
     "mnist": 'The study is Wojciech Blachowski\'s "A guide to model calibration" (2021). Its '

@@ -13,16 +13,18 @@ from threadpoolctl import threadpool_limits
 
 from evenodds._errors import EvenoddsError
 from evenodds._files import digest, read_json, replacing, write_json, write_text
+from evenodds.analysis.calibrating import Plan, Predictions, labels_of
+from evenodds.analysis.provenance import report_code
 from evenodds.calibration import Floats, Rows
 from evenodds.metrics import Audit
-from evenodds.stages._calibrating import Predictions, Recipe, labels_of
-from evenodds.stages._hydra import checked, resolved
-from evenodds.stages._parquet import read_table
 from evenodds.stages._prepare import prepared_jobs
-from evenodds.stages._provenance import code_digest
-from evenodds.stages._settings import Settings
-from evenodds.stages._store import PREDICTIONS, Job
-from evenodds.stages._trainer import trained
+from evenodds.training.outputs import PREDICTIONS
+from evenodds.training.store import Job
+from evenodds.training.trainer import trained
+from evenodds.workspace.composing import checked, resolved
+from evenodds.workspace.fingerprints import code_digest
+from evenodds.workspace.parquet import read_table
+from evenodds.workspace.settings import Settings
 
 RESULT, FIGURE = "result.json", "reliability.png"
 
@@ -72,7 +74,11 @@ class SweepJob:
             _jobs[training] = prepared_jobs(settings)
         jobs = _jobs[training]
         kept = (
-            self.store / "results" / digest([values, [job.key for job in jobs], code_digest()])[:32]
+            self.store
+            / "results"
+            / digest([values, [job.key for job in jobs], report_code(), code_digest("sweeping")])[
+                :32
+            ]
         )
         with suppress(OSError, ValueError):
             result: dict[str, Any] = read_json(kept / RESULT)
@@ -113,10 +119,10 @@ def _analyse(
     for key, model in models:
         rows = model.calibration_rows(settings.calibration_rows, settings.seed)
         for name in settings.calibrators:
-            recipe = Recipe.of(settings, name, model)
-            if (fit := (key, recipe, settings.calibration_rows)) not in _calibrated:
+            plan = Plan.of(settings, name, model)
+            if (fit := (key, plan, settings.calibration_rows)) not in _calibrated:
                 try:
-                    _calibrated[fit] = recipe.on_validation(model, recipe.fit(model, rows))
+                    _calibrated[fit] = plan.on_validation(model, plan.fit(model, rows))
                 except EvenoddsError as error:
                     failures.append(f"{model.name}, {name}: {error}")
                     continue

@@ -8,15 +8,16 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import psutil
 from filelock import BaseFileLock, FileLock, Timeout
 
 from evenodds._errors import EvenoddsError
 from evenodds._files import remove, write_json
+from evenodds._processes import kill_descendants
 from evenodds._progress import progress, say
-from evenodds.stages._fingerprints import PACKAGE
-from evenodds.stages._settings import DATASET, SPLIT
-from evenodds.stages._store import Job
+from evenodds.training.store import Job
+from evenodds.training.worker import ERROR, JOB, OUT, PROGRESS
+from evenodds.workspace.fingerprints import PACKAGE
+from evenodds.workspace.paths import DATASET, SPLIT
 
 # Sums depend on how they are shared among threads, so every model trains on one.
 ENVIRONMENT = {
@@ -38,13 +39,13 @@ class _Training:
             remove(abandoned)
         scratch = tempfile.TemporaryDirectory(prefix=prefix, dir=folder, ignore_cleanup_errors=True)
         self.scratch = Path(stack.enter_context(scratch))
-        (self.scratch / "out").mkdir()
+        (self.scratch / OUT).mkdir()
         inputs = {"dataset": str(job.data / DATASET), "split": str(job.data / SPLIT)}
-        write_json(self.scratch / "job.json", {"recipe": job.recipe, "seed": job.seed} | inputs)
+        write_json(self.scratch / JOB, {"recipe": job.recipe, "seed": job.seed} | inputs)
         path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
         self.process = stack.enter_context(
             subprocess.Popen(
-                [sys.executable, "-m", "evenodds.stages._worker", self.scratch],
+                [sys.executable, "-m", "evenodds.training.worker", self.scratch],
                 stdin=subprocess.PIPE,
                 stdout=stack.enter_context((self.scratch / "log").open("wb")),
                 stderr=subprocess.STDOUT,
@@ -59,15 +60,13 @@ class _Training:
 
     def _kill(self) -> None:
         if self.process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                for child in psutil.Process(self.process.pid).children(recursive=True):
-                    child.kill()
+            kill_descendants(self.process.pid)
             self.process.kill()
 
     def is_running(self) -> bool:
         share = self.bar.n
         with suppress(OSError, ValueError):
-            share = float((self.scratch / "progress").read_text())
+            share = float((self.scratch / PROGRESS).read_text())
         self.bar.update(share - self.bar.n)
         return self.process.poll() is None
 
@@ -76,9 +75,9 @@ class _Training:
         job = self.job
         with self.stack:
             if self.process.returncode == 0:
-                job.seal(self.scratch / "out")
+                job.seal(self.scratch / OUT)
                 remove(job.entry)
-                (self.scratch / "out").rename(job.entry)
+                (self.scratch / OUT).rename(job.entry)
                 seconds = time.monotonic() - self.started
                 say(f"Trained {job.name} in {seconds:.0f} s")
                 return None
@@ -87,7 +86,7 @@ class _Training:
                 f"its process ended with status {self.process.returncode}; check memory and disk"
             )
             with suppress(OSError):
-                cause = (self.scratch / "error").read_text("utf-8").strip() or cause
+                cause = (self.scratch / ERROR).read_text("utf-8").strip() or cause
             return f"Training {job.name} failed: {cause} (log: {log})"
 
 
@@ -130,15 +129,18 @@ def _claim(job: Job) -> BaseFileLock | None:
     return lock
 
 
-def trained(jobs: list[Job], *, at_once: int = 1) -> list[Path]:
+def trained(jobs: list[Job], *, at_once: int = 1, since: float | None = None) -> list[Path]:
     """The folder of each job's results, after training what is missing."""
-    found = [job.find() for job in jobs]
+    found = [job.find(since) for job in jobs]
     missing = [job for job, folder in zip(jobs, found, strict=True) if folder is None]
-    if failures := train_missing(missing, at_once=at_once):
+    if failures := train_missing(missing, at_once=at_once, since=since):
         raise EvenoddsError("\n".join(failures.values()))
-    return [folder or job.find() or job.entry for job, folder in zip(jobs, found, strict=True)]
+    return [folder or job.find(since) or job.entry for job, folder in zip(jobs, found, strict=True)]
 
 
-def cores() -> int:
-    """How many models train at once. Two fit in 3 GB, and one of them is most of the work."""
-    return int(os.environ.get("EVENODDS_JOBS", min(2, os.cpu_count() or 1)))
+def trainings_at_once() -> int:
+    """Two models fit in 3 GB, and one of them is most of the work."""
+    wanted = os.environ.get("EVENODDS_JOBS") or str(min(2, os.cpu_count() or 1))
+    if not wanted.isdecimal() or int(wanted) < 1:
+        raise EvenoddsError(f"EVENODDS_JOBS is {wanted!r}. Set it to 1 or more, or unset it.")
+    return int(wanted)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from evenodds.analysis.claims import H2O_NET, STUDY_METHODS
+from evenodds.paper.run import Run
 from evenodds.reporting.page import Block, Heading, Table
 from evenodds.reporting.wording import interval, number
-from evenodds.stages._claims import H2O_NET, STUDY_METHODS
-from evenodds.stages._paper.run import Run
 
 STUDYS = "points, probability"
 VARIANTS = {
@@ -22,7 +22,8 @@ def _stale(results: dict[str, Any] | None, stage: str) -> str | None:
         return f"There are no results yet. To make them, run: {command}"
     if not results["is_current"]:
         return (
-            f"These results no longer match the settings of this run. To renew them, run: {command}"
+            "These results no longer match the settings or code of this run. To renew them, run: "
+            f"{command}"
         )
     return None
 

@@ -1,6 +1,5 @@
 """Settings from conf/, by Hydra."""
 
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -10,9 +9,9 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evenodds._errors import EvenoddsError, unknown
-from evenodds.stages._settings import Settings, validated
+from evenodds.workspace.paths import CONF
+from evenodds.workspace.settings import Settings, validated
 
-CONF = Path("conf")
 CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
 
 

@@ -1,6 +1,5 @@
-"""The typed schema of conf/, and the files that stages hand to each other."""
+"""The typed schema of conf/."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zlib import crc32
 
@@ -9,14 +8,7 @@ from pydantic import Field, StringConstraints, ValidationError, field_validator,
 
 from evenodds._errors import EvenoddsError
 from evenodds.datasets.settings import Balance, Dataset, Idx, Section, Simulated, Split
-
-PARAMS = Path("params.yaml")
-FINGERPRINTS = Path("fingerprints.json")
-DATA = Path("data")
-CALIBRATED = "calibrated"
-DATASET, BALANCED, SPLIT = "dataset.parquet", "balanced.parquet", "split.parquet"
-SEEDS, NAIVE_BAYES = Path("reports/seeds.json"), Path("reports/naive_bayes.json")
-SECOND_STUDY = Path("reports/synthetic/claims.json")
+from evenodds.workspace.paths import PARAMS
 
 MNIST_IMAGES = "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db"
 ARTICLE_DATA = {
@@ -138,11 +130,3 @@ def load_settings() -> Settings:
     if not PARAMS.exists():
         raise EvenoddsError("There is no params.yaml here. Run `dvc repro` in a study's folder.")
     return validated(read_params())
-
-
-def predictions_path(model: str, data: Path = DATA) -> Path:
-    return data / "predictions" / f"{model}.parquet"
-
-
-def model_folder(model: str) -> Path:
-    return DATA / "models" / model

@@ -4,26 +4,45 @@ from pathlib import Path
 from typing import Any
 
 from evenodds._files import digest, file_digest, read_json
-from evenodds.stages import _fingerprints as fingerprints
-from evenodds.stages._results import PROVENANCE
-from evenodds.stages._settings import DATA, DATASET, NAIVE_BAYES, SEEDS, Settings
+from evenodds.analysis.claims import BAYES
+from evenodds.analysis.results import PROVENANCE
+from evenodds.workspace import fingerprints
+from evenodds.workspace.paths import DATA, DATASET, NAIVE_BAYES, SEEDS
+from evenodds.workspace.settings import Settings
+
+SEEDS_CODE = (
+    *("calibration", "metrics", "analysis/calibrating.py", "analysis/evaluating.py"),
+    *("analysis/exploring.py", "analysis/claims.py", "analysis/results.py", "stages/seeds.py"),
+)
+NAIVE_BAYES_CODE = ("analysis/naive_bayes.py", "stages/naive_bayes.py")
 
 
-def code_digest() -> str:
-    """All code that a report can depend on: everything but the command line."""
-    parts = ("_labels.py", "calibration", "metrics", "models", "datasets", "reporting", "stages")
-    return fingerprints.code_digest(*parts)[:16]
+def report_code() -> str:
+    """The digest of all code that a report can depend on: all but sweeps and the command line."""
+    parts = ("_labels.py", "calibration", "metrics", "models", "datasets", "reporting")
+    return fingerprints.code_digest(*parts, "workspace", "training", "analysis", "paper", "stages")[
+        :16
+    ]
 
 
-def replicated_settings(settings: Settings) -> str:
-    """The digest of the settings that results over several seeds depend on."""
-    calibration = {"calibrators", "bins", "strategy", "calibration_rows", "draws"}
-    return digest([settings.training(), settings.model_dump(include=calibration)])[:16]
+def _side_study(settings: Settings, models: list[str], *more: object) -> str:
+    trained = {
+        name: fingerprints.model_fingerprint(model.recipe())
+        for name, model in settings.models.items()
+        if name in models
+    }
+    return digest([fingerprints.data_fingerprint(settings), trained, *more])[:16]
 
 
-def naive_bayes_settings(settings: Settings) -> str:
-    training = settings.training()
-    return digest(training | {"models": training["models"].get("h2o_naive_bayes")})[:16]
+def seeds_inputs(settings: Settings) -> str:
+    """The digest of the settings, code and versions that results over several seeds depend on."""
+    analysis = {"calibrators", "bins", "strategy", "calibration_rows", "draws"}
+    code = fingerprints.code_digest(*SEEDS_CODE)
+    return _side_study(settings, list(settings.models), settings.model_dump(include=analysis), code)
+
+
+def naive_bayes_inputs(settings: Settings) -> str:
+    return _side_study(settings, [BAYES], fingerprints.code_digest(*NAIVE_BAYES_CODE))
 
 
 def _inputs(settings: Settings) -> dict[str, Any]:
@@ -34,7 +53,7 @@ def _inputs(settings: Settings) -> dict[str, Any]:
     return {
         "settings": settings.model_dump(),
         "versions": {name: fingerprints.version(name) for name in names},
-        "code": code_digest(),
+        "code": report_code(),
         "models": digest(list(map(fingerprints.model_fingerprint, recipes)))[:16],
         "source": fingerprints.source_fingerprint(settings.dataset)[:16],
         "companions": fingerprints.companions(settings),

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from evenodds.analysis import claims as rules
+from evenodds.metrics import direction
+from evenodds.paper import leads
+from evenodds.paper.run import Run
 from evenodds.reporting.page import Block, Bullets, Heading
 from evenodds.reporting.wording import interval, listed
-from evenodds.stages import _claims as rules
-from evenodds.stages._paper import leads
-from evenodds.stages._paper.run import Run
 
 OWN = "own_probability"
+EFFECTS = {-1: "lowers", 1: "raises", 0: "does not clearly change"}
 
 
 def section(run: Run) -> Iterator[Block]:
@@ -80,20 +82,11 @@ def _tally(run: Run) -> str | None:
 def _effects(run: Run) -> Iterator[str]:
     """Of one method named in advance: the best of many on these rows would flatter itself."""
     method = "auto" if "auto" in run.settings.calibrators else run.settings.featured_pair()[0]
-    groups: dict[str, list[str]] = {"lowers": [], "raises": [], "does not clearly change": []}
+    groups: dict[str, list[str]] = {verb: [] for verb in EFFECTS.values()}
     for model in run.models:
         if method != rules.RAW and run.results.has(model, rules.RAW, method):
-            _, low, high = change = run.results.difference(
-                (model, method), (model, rules.RAW), "brier"
-            )
-            verb = (
-                "lowers"
-                if (high or 0) < 0
-                else "raises"
-                if (low or 0) > 0
-                else "does not clearly change"
-            )
-            groups[verb].append(
+            change = run.results.difference((model, method), (model, rules.RAW), "brier")
+            groups[EFFECTS[direction(change)]].append(
                 f"{run.results.title(model)}, {interval(change, signed=True)} "
                 f"from {run.brier(model, rules.RAW):.4f}"
             )

@@ -6,6 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -19,11 +20,11 @@ from hydra.plugins.sweeper import Sweeper
 from evenodds._errors import EvenoddsError, needs_extra
 from evenodds._files import read_json
 from evenodds._progress import progress
-from evenodds.stages._hydra import CONFIG_ERRORS, conf_folder, config_error
-from evenodds.stages._revisions import git
-from evenodds.stages._sweep_job import RESULT, SweepJob
-from evenodds.stages._trainer import cores
-from evenodds.stages._workspace import store
+from evenodds.analysis.revisions import git
+from evenodds.sweeping.job import RESULT, SweepJob
+from evenodds.training.trainer import trainings_at_once
+from evenodds.workspace.composing import CONFIG_ERRORS, conf_folder, config_error
+from evenodds.workspace.paths import store
 
 MAX_JOBS = 10_000
 VALIDATE = Sweeper.validate_batch_is_legal
@@ -81,12 +82,9 @@ def _quoted(path: Path) -> str:
 def _count(overrides: list[str]) -> int:
     count = 1
     for override in OverridesParser.create().parse_overrides(overrides):
-        if override.is_discrete_sweep() and not str(override.input_line).partition("=")[
-            2
-        ].startswith("glob"):
-            count *= sum(
-                1 for _ in zip(override.sweep_iterator(), range(MAX_JOBS + 1), strict=False)
-            )
+        is_glob = str(override.input_line).partition("=")[2].startswith("glob")
+        if override.is_discrete_sweep() and not is_glob:
+            count *= len(list(islice(override.sweep_iterator(), MAX_JOBS + 1)))
     if count > MAX_JOBS:
         raise EvenoddsError(f"The sweep has over {MAX_JOBS:,} jobs. Sweep fewer values at a time.")
     return count
@@ -104,7 +102,7 @@ def _launcher(overrides: list[str]) -> list[str]:
         "joblib",
     )
     if chosen == "joblib":
-        return [*quiet, "hydra/launcher=joblib", f"hydra.launcher.n_jobs={cores()}"]
+        return [*quiet, "hydra/launcher=joblib", f"hydra.launcher.n_jobs={trainings_at_once()}"]
     if chosen == "ray":
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         with needs_extra("ray"):

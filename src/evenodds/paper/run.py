@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evenodds.analysis.claims import RAW
+from evenodds.analysis.results import Results
 from evenodds.reporting.page import Image
-from evenodds.stages._results import Results
-from evenodds.stages._settings import Settings
+from evenodds.workspace.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,10 @@ class Run:
 
         Taking gains cancels the luck of one set of rows being easier than the other.
         """
-        if method == "uncalibrated" or not self.results.has(model, "uncalibrated", method):
+        if method == RAW or not self.results.has(model, RAW, method):
             return None
         raw, fitted = (
             self.brier(model, name) - self.results.details(model, name)["in_sample_brier"]
-            for name in ("uncalibrated", method)
+            for name in (RAW, method)
         )
         return float(fitted - raw)

@@ -1,0 +1,1 @@
+"""Sweeps: the pipeline's own steps over a grid of settings."""

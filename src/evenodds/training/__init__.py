@@ -1,0 +1,1 @@
+"""Models trained in processes of their own, and the store that keeps them."""

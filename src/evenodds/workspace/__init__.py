@@ -1,0 +1,1 @@
+"""A study's folder: its settings, its files, and digests of what its results depend on."""
