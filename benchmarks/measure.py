@@ -23,5 +23,14 @@ def measure(command, interval=0.05, **options):
             return time.perf_counter() - start, peak / 1e6
 
 
+def best(commands, rounds=3, **options):
+    """The least total seconds of some rounds, fewer if they are long, and that round's peak MB."""
+    found = []
+    while len(found) < rounds and sum(seconds for seconds, _ in found) < 6:
+        runs = [measure(each, 0.02, stdout=subprocess.DEVNULL, **options) for each in commands]
+        found.append((sum(run[0] for run in runs), max(run[1] for run in runs)))
+    return min(found)
+
+
 if __name__ == "__main__":
     print("{:.1f} s, {:.0f} MB".format(*measure(sys.argv[1:], interval=0.25)))

@@ -1,7 +1,7 @@
 """Every timing, beside its peer: `python benchmarks/speed.py [PART ...]` on an idle machine.
 
-The parts are methods, metrics, commands, stages and study. The first four take about six minutes,
-and study, which trains everything three times, about 25.
+The parts are methods, metrics, commands, stages, reruns and study. The first five take about 15
+minutes, and study, which trains everything three times, about 25.
 """
 
 import sys
@@ -9,6 +9,7 @@ import sys
 import speed_commands
 import speed_library
 import speed_pipeline
+import speed_stages
 
 from evenodds.reporting.page import Heading, to_markdown
 
@@ -16,7 +17,8 @@ PARTS = {
     "methods": speed_library.methods,
     "metrics": speed_library.metrics,
     "commands": speed_commands.commands,
-    "stages": speed_pipeline.stages,
+    "stages": speed_stages.stages,
+    "reruns": speed_pipeline.reruns,
     "study": speed_pipeline.study,
 }
 

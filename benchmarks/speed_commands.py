@@ -1,13 +1,12 @@
 """The score-file commands as whole processes, beside scripts of pandas and the peers."""
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measure import measure
+from measure import best
 from speed_library import sample
 
 from evenodds.reporting.page import Table
@@ -34,31 +33,48 @@ table = pd.read_csv("in.csv")
 fit = IsotonicRegression(out_of_bounds="clip").fit(table.score, table.label)
 table.assign(calibrated=fit.predict(table.score)).to_csv("peer.csv", index=False)
 """
+PEER_FIT = """
+import joblib, pandas as pd
+from sklearn.isotonic import IsotonicRegression
+table = pd.read_csv("in.csv")
+joblib.dump(IsotonicRegression(out_of_bounds="clip").fit(table.score, table.label), "peer.joblib")
+"""
+PEER_APPLY = """
+import joblib, pandas as pd
+table = pd.read_csv("in.csv")
+calibrated = joblib.load("peer.joblib").predict(table.score)
+table.assign(calibrated=calibrated).to_csv("peer.csv", index=False)
+"""
+# With as many draws as `audit` makes by default.
+PEER_INTERVALS = """
+import numpy as np, pandas as pd
+from sklearn import metrics
+table = pd.read_csv("in.csv")
+y, p, rng = table.label.to_numpy(), table.score.to_numpy(), np.random.default_rng(0)
+scores = (metrics.brier_score_loss, metrics.log_loss, metrics.roc_auc_score)
+draws = (rng.integers(len(y), size=len(y)) for _ in range(1000 if len(y) < 20_000 else 200))
+print(np.quantile([[f(y[d], p[d]) for f in scores] for d in draws], [0.025, 0.975], axis=0))
+"""
 COLUMNS = "in.csv --label label --score score"
 FIT = f"fit {COLUMNS} -o cal.json --force"
 APPLY = "apply cal.json in.csv --score score -o out.csv --force"
 JOBS = [
     (1_000, ["--help"], None),
-    (1_000, [f"audit {COLUMNS}"], None),
-    (1_000, [f"audit {COLUMNS} --json"], PEER_AUDIT),
-    (1_000, [f"{FIT} --method isotonic", APPLY], PEER_FIT_AND_APPLY),
-    (1_000, [FIT], None),
-    (1_000_000, [f"audit {COLUMNS}"], None),
-    (1_000_000, [f"audit {COLUMNS} --json"], PEER_AUDIT),
-    (1_000_000, [f"{FIT} --method isotonic", APPLY], PEER_FIT_AND_APPLY),
-    (1_000_000, [FIT], None),
+    *(
+        (rows, ours, peer)
+        for rows in (1_000, 100_000, 1_000_000)
+        for ours, peer in [
+            ([f"audit {COLUMNS}"], PEER_INTERVALS),
+            ([f"audit {COLUMNS} --json"], PEER_AUDIT),
+            ([FIT], None),
+            ([f"{FIT} --method isotonic"], PEER_FIT),
+            ([APPLY], PEER_APPLY),
+            ([f"{FIT} --method isotonic", APPLY], PEER_FIT_AND_APPLY),
+        ]
+    ),
     (10_000_000, [f"audit {COLUMNS} --json"], PEER_AUDIT),
     (20_000_000, [APPLY], None),
 ]
-
-
-def best(commands, folder):
-    """The best total of up to three rounds, and the peak memory."""
-    rounds = []
-    while len(rounds) < 3 and sum(seconds for seconds, _ in rounds) < 6:
-        runs = np.array([measure(c, 0.01, cwd=folder, stdout=subprocess.DEVNULL) for c in commands])
-        rounds.append((runs[:, 0].sum(), runs[:, 1].max()))
-    return min(rounds)
 
 
 def commands():
@@ -70,10 +86,10 @@ def commands():
                 pl.DataFrame({"id": np.arange(rows), "label": y, "score": p}).write_csv(
                     Path(folder, "in.csv")
                 )
-            seconds, megabytes = best([[EVENODDS, *line.split()] for line in ours], folder)
+            seconds, megabytes = best([[EVENODDS, *line.split()] for line in ours], cwd=folder)
             theirs = ["", "", ""]
             if peer:
-                slower, more = best([[sys.executable, "-c", peer]], folder)
+                slower, more = best([[sys.executable, "-c", peer]], cwd=folder)
                 theirs = [f"{slower:.2f}", f"{more:.0f}", f"{slower / seconds:.1f}x"]
             name = (
                 " + ".join(ours)

@@ -33,7 +33,7 @@ def timed(name, command, overrides=""):
     return [name, f"{seconds:.1f}", f"{megabytes:.0f}"]
 
 
-def stages():
+def reruns():
     names = [
         "compose",
         "fetch",
@@ -50,6 +50,7 @@ def stages():
         timed("warm-up", "dvc repro")
         rows = [
             timed("dvc repro, nothing changed", "dvc repro"),
+            timed("check", "evenodds check"),
             timed("sweep of 5 models x 6 bin counts x 2 strategies", f"evenodds sweep {grid}"),
             *(timed(f"stage {name}", f"python src/stage.py {name}") for name in names),
             timed("dvc repro, bins changed", "dvc repro", "bins=12"),

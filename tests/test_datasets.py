@@ -174,8 +174,47 @@ def test_an_own_table_with_gaps_codes_groups_and_times(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "cells",
+    [
+        ("-1234.5", "2000", "7"),
+        ("(1234.5)", "2000", "7"),
+        ("1234,5-", "2000", "7"),
+        ("-1,234.5", "2,000", "7"),
+        ("-1.234,5", "2.000", "7"),
+        ("(1\N{NO-BREAK SPACE}234,5)", "2 000", "7"),
+        ("\N{MINUS SIGN}1'234.5", "2'000", "7"),
+    ],
+)
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_feature_as_spreadsheets_write_numbers(tmp_path, cells, separator):
+    rows = [("x", "y"), *zip(cells, "010", strict=True)]
+    table = own_table(tmp_path, "".join(f"{separator.join(row)}\n" for row in rows))
+    assert table["x"].to_list() == [-1234.5, 2000, 7]
+
+
+@pytest.mark.parametrize("cell", ["18-25", "2024-01-31", "(555) 123-4567", "12 B", "1 2"])
+def test_text_with_digits_is_a_category(tmp_path, cell):
+    assert own_table(tmp_path, f"x,y\n{cell},0\n{cell},1\n")["x"].dtype == pl.String
+
+
+def test_text_in_a_sheet_is_not_guessed_at_and_an_empty_column_is_no_news(tmp_path, caplog):
+    def read(*cells):
+        table = pl.DataFrame({"x": cells, "empty": None, "y": [0, 1]})
+        table.write_excel(tmp_path / "t.xlsx")
+        path = str(tmp_path / "t.xlsx")
+        return read_dataset(OwnTable(kind="table", title="t", path=path, label="y"), tmp_path)
+
+    assert read(2.013, 315.0)["x"].to_list() == [2.013, 315]
+    assert not caplog.records
+    with pytest.raises(EvenoddsError, match="'2.013' may have a decimal point or a thousands"):
+        read("2.013", "315")
+
+
+@pytest.mark.parametrize(
     ("text", "settings", "message"),
     [
+        ("x,y\n$5.10,0\n$7,1\n", {}, "row 2, column 'x'.*currency sign"),
+        ("x;y\n1.234;0\n2,5;1\n", {}, "'1.234' has a point, but other cells a comma"),
         ("x,y\n" + "1,0\n2,1\n" * 10 + "l2,1\n", {}, "row 22, column 'x': 'l2' is not a number"),
         ("x,y\n1,0\n2,\n", {}, "row 3, column 'y'"),
         ("x,y\n1,a\n2,b\n", {}, "dataset.positive"),

@@ -250,3 +250,10 @@ def test_a_plot_of_rare_positives_zooms_in_until_a_curve_needs_more():
     plot_reliability(audit(np.arange(2000) % 70 == 0, rare, strategy="quantile"), ax=ax)
     assert ax.get_xlim()[1] < 0.05
     assert plot_reliability(audit(Y, P), ax=ax).get_xlim()[1] > 1
+
+
+@pytest.mark.parametrize("asked", ["intervals", "slope_interval", "reliability"])
+def test_a_level_in_percent_is_refused(asked):
+    scores, labels = simulate(50)
+    with pytest.raises(EvenoddsError, match="level is 95"):
+        getattr(audit(labels, scores), asked)(level=95)

@@ -9,7 +9,10 @@ import yaml
 from projects import ROOT
 
 from evenodds import METHODS, EvenoddsError
+from evenodds.analysis.provenance import naive_bayes_inputs, seeds_inputs
 from evenodds.stages import compose
+from evenodds.training.trainer import trainings_at_once
+from evenodds.workspace import fingerprints
 from evenodds.workspace.composing import checked, composed
 from evenodds.workspace.fingerprints import LIBRARIES, TRAINING_CODE
 
@@ -127,3 +130,32 @@ def test_a_copied_model_file_must_be_renamed_inside_too(conf):
     shutil.copy(conf / "model/svc.yaml", conf / "model/mine.yaml")
     with pytest.raises(EvenoddsError, match="# @package models.mine"):
         composed([])
+
+
+def test_a_side_study_is_outdated_by_the_code_and_settings_that_it_depends_on(conf, monkeypatch):
+    shutil.copytree(fingerprints.PACKAGE, conf.parent / "package")
+    monkeypatch.setattr(fingerprints, "PACKAGE", conf.parent / "package")
+
+    def digests(*overrides, edit=None):
+        if edit:
+            with (fingerprints.PACKAGE / edit).open("a") as file:
+                file.write("# edited\n")
+        fingerprints.code_digest.cache_clear()
+        settings = checked(composed(list(overrides)))
+        found = seeds_inputs(settings), naive_bayes_inputs(settings)
+        fingerprints.code_digest.cache_clear()
+        return found
+
+    def outdated(*overrides, edit=None):
+        return [a != b for a, b in zip(digests(), digests(*overrides, edit=edit), strict=True)]
+
+    assert outdated("seed=3", edit="reporting/canvas.py") == [False, False]
+    assert outdated("bins=5") == outdated(edit="calibration/_auto.py") == [True, False]
+    assert outdated("split.valid=0.2") == outdated(edit="models/_h2o/frames.py") == [True, True]
+
+
+@pytest.mark.parametrize("count", ["0", "two"])
+def test_a_bad_number_of_jobs_is_named(monkeypatch, count):
+    monkeypatch.setenv("EVENODDS_JOBS", count)
+    with pytest.raises(EvenoddsError, match=f"EVENODDS_JOBS is '{count}'"):
+        trainings_at_once()

@@ -1,17 +1,18 @@
 """Cells as numbers and classes. What cannot be read is an error with its row and column."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NoReturn
 
 import polars as pl
 
 from evenodds._errors import EvenoddsError
 from evenodds._labels import positive_class, spelling
+from evenodds.datasets.numerals import AMBIGUOUS, plainer
 from evenodds.datasets.tables import ROW, TableFile
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"]
-THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 PLAINLY = "Save the numbers without thousands separators, and with one decimal mark."
 
 Kind = Literal["probability", "margin", "weight"]
@@ -56,51 +57,63 @@ class Cells:
             spellings, list(map(word, spellings)), default=None, return_dtype=pl.String
         )
 
+    @cached_property
+    def plain(self) -> pl.Series:
+        """The cells that are numbers as they stand, and null for the rest."""
+        kind = self.raw.dtype
+        can_cast = kind.is_numeric() or kind in (pl.Boolean, pl.String)
+        return (self.raw if can_cast else self.text()).cast(pl.Float64, strict=False)
+
+    @cached_property
+    def others(self) -> pl.Series:
+        """The text of the rest, less those that say that they are missing."""
+        rest = self.batch.select(ROW, self.column).filter(~self.plain.is_finite().fill_null(False))
+        text = replace(self, batch=rest).text().drop_nulls()
+        return text.filter(~is_missing(text))
+
     def numbers(self, kind: Kind = "margin", *, percent: bool | None = None) -> pl.Series:
         """Null where missing or unreadable. `percent` says whether bare numbers are percentages."""
-        is_text = not (self.raw.dtype.is_numeric() or self.raw.dtype == pl.Boolean)
-        values = (self.text() if is_text and self.raw.dtype != pl.String else self.raw).cast(
-            pl.Float64, strict=False
-        )
-        has_signs = False
-        if self.table.separator == ";" and kind != "probability":
-            points = self.raw.str.contains(".", literal=True)
-            if not points.all() and self.text().filter(points).str.contains(THOUSANDS).all():
-                self.refuse(points, f"may have a decimal point or a thousands separator. {PLAINLY}")
-        if is_text and values.has_nulls():
+        if kind != "probability":
+            self._check_points()
+        values, has_signs = self.plain, False
+        if self.others.str.contains(r"\d").any():
             values, has_signs = self._written(kind)
         values = values.set(~values.is_finite().fill_null(True), None)
         if percent and not has_signs:
             values = values / 100
         if kind == "probability":
-            self.refuse(
-                (values < 0) | (values > 1),
-                "is not a probability. For percentages add --percent; for margins or log-odds, "
-                "fit a calibrator with --margin.",
-            )
-            title = self.table.title(self.column)
-            if (
-                percent is None
-                and not has_signs
-                and re.search(r"%|percent|pct", title, re.IGNORECASE)
-            ):
-                self.refuse(
-                    values > 0,
-                    "may be a percentage, by the column's name. Add --percent or --no-percent.",
-                )
+            self._check_probabilities(values, is_scale_known=has_signs or percent is not None)
         elif kind == "weight":
             self.refuse(values < 0, "is a negative weight. Correct it, or use 0.")
         return values
 
+    def _check_points(self) -> None:
+        """Semicolons, or text in a spreadsheet's cells, hint that 1.234 may be a whole number."""
+        if self.table.separator in (";", None) and self.raw.dtype == pl.String:
+            points = self.raw.str.contains(".", literal=True)
+            is_open = not points.all() and not self.raw.str.contains(r"\d,\d").any()
+            if is_open and self.text().filter(points).str.contains(AMBIGUOUS).all():
+                self.refuse(points, f"may have a decimal point or a thousands separator. {PLAINLY}")
+
+    def _check_probabilities(self, values: pl.Series, *, is_scale_known: bool) -> None:
+        self.refuse(
+            (values < 0) | (values > 1),
+            "is not a probability. For percentages add --percent; for margins or log-odds, "
+            "fit a calibrator with --margin.",
+        )
+        if not is_scale_known and re.search("(?i)%|percent|pct", self.table.title(self.column)):
+            self.refuse(
+                values > 0,
+                "may be a percentage, by the column's name. Add --percent or --no-percent.",
+            )
+
     def _written(self, kind: Kind) -> tuple[pl.Series, bool]:
-        """Numbers with spaces, decimal commas or percent signs."""
-        text = self.text().str.replace("\N{MINUS SIGN}", "-").str.replace(r"\s*%$", "e-2")
+        """Numbers that are not plain: with spaces, decimal commas or percent signs, for example."""
+        text = plainer(self.text()).str.replace(r"\s*%$", "e-2")
         values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         is_number = values.is_finite().fill_null(False)
-        commas, signs = (
-            is_number & text.str.contains(","),
-            is_number & self.text().str.ends_with("%"),
-        )
+        commas = is_number & text.str.contains(",")
+        signs = is_number & self.text().str.ends_with("%")
         if signs.any():
             self.refuse(
                 is_number & ~signs & (values != 0),
@@ -111,9 +124,14 @@ class Cells:
                 is_number & text.str.contains(r"\."),
                 f"has a point, but other cells a comma. {PLAINLY}",
             )
-            if self.table.separator != ";" and text.filter(commas).str.contains(THOUSANDS).all():
+            written = self.text().filter(commas)
+            if self.table.separator != ";" and written.str.contains(AMBIGUOUS).all():
                 self.refuse(commas, f"may have a decimal comma or a thousands separator. {PLAINLY}")
         return values, bool(signs.any())
+
+
+def is_missing(text: pl.Series) -> pl.Series:
+    return text.str.to_lowercase().is_in(MISSING).fill_null(True)
 
 
 def word(label: object) -> str | None:

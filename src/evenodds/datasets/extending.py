@@ -1,4 +1,4 @@
-"""A table file written again, batch by batch, with new columns after its own."""
+"""A table file written again, batch by batch, with a new column after its own."""
 
 import csv
 import gzip
@@ -49,8 +49,9 @@ def extend(
     if ".csv" in ending[-7:] and separator == "\t":
         separator = ","
     with ExitStack() as stack:
-        stream: IO[bytes] = sys.stdout.buffer
-        if target != "-":
+        if target == "-":
+            stream: IO[bytes] = sys.stdout.buffer
+        else:
             scratch = stack.enter_context(replacing(Path(target)))
             if ending.endswith(".parquet"):
                 _write_parquet(scratch, header, batches())

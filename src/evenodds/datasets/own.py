@@ -7,8 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from evenodds._errors import EvenoddsError
-from evenodds.datasets.cells import MISSING, Cells, positives
+from evenodds.datasets.cells import Cells, is_missing, positives
 from evenodds.datasets.features import GROUP, LABEL, TIME
+from evenodds.datasets.numerals import NUMERAL
 from evenodds.datasets.settings import Columns, OpenML, OwnTable
 from evenodds.datasets.tables import ROW, TableFile, open_table
 
@@ -89,21 +90,21 @@ def _dataset(table: TableFile, label: str, settings: Columns) -> pl.DataFrame:
                 raise EvenoddsError(
                     f"{table.name} cannot have a second column {name.strip()!r}. Rename it."
                 )
-            is_numeric = column not in codes and _looks_numeric(cells(name))
-            columns[name.strip()] = feature(cells(name), is_numeric=is_numeric)
+            found = cells(name)
+            is_numeric = column not in codes and _looks_numeric(found)
+            columns[name.strip()] = feature(found, is_numeric=is_numeric)
     return pl.DataFrame(columns)
-
-
-def _is_missing(cells: Cells) -> pl.Series:
-    return cells.text().str.to_lowercase().is_in(MISSING).fill_null(True)
 
 
 def _looks_numeric(cells: Cells) -> bool:
     if cells.raw.dtype.is_numeric():
         return True
-    filled = cells.text().filter(~_is_missing(cells))
-    share = filled.str.contains(r"^[-+\u{2212}]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?\s*%?$").sum()
-    return bool(share >= MOSTLY * len(filled))
+    if cells.raw.dtype == pl.Boolean:  # a category, as true and false are in a text file
+        return False
+    plain = int(cells.plain.is_finite().sum())
+    return plain + int(cells.others.str.contains(NUMERAL).sum()) >= MOSTLY * (
+        plain + len(cells.others)
+    )
 
 
 def feature(cells: Cells, *, is_numeric: bool) -> pl.Series:
@@ -111,11 +112,11 @@ def feature(cells: Cells, *, is_numeric: bool) -> pl.Series:
     if not is_numeric:
         return cells.words()
     values = cells.numbers()
-    if values.has_nulls():
+    if len(cells.others):
         cells.refuse(
-            values.is_null() & ~_is_missing(cells),
-            "is not a number, unlike the rest of the column. Correct it, or list the column in "
-            "dataset.categorical.",
+            values.is_null() & ~is_missing(cells.text()),
+            "is not a number that can be read, in a column of numbers. Write it without a unit "
+            "or currency sign, or list the column in dataset.categorical.",
         )
     return values
 
@@ -134,7 +135,7 @@ def _moments(cells: Cells) -> pl.Series:
 
 def _timestamp(text: str | None) -> float | None:
     try:
-        moment = datetime.fromisoformat(text or "")
+        moment = datetime.fromisoformat((text or "").replace("/", "-"))
     except ValueError:
         return None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

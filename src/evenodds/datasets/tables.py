@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import logging
 import shutil
 import sys
 import tempfile
@@ -170,6 +171,7 @@ def _text(name: str, path: Path, wanted: Sequence[str], *, is_zipped: bool) -> T
 def _xlsx(name: str, path: Path, wanted: Sequence[str], sheet: str | None) -> TableFile:
     import fastexcel
 
+    logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it warns of every empty column
     if path.stat().st_size > MAX_XLSX_BYTES:
         raise EvenoddsError(
             f"{name} is over the limit of 50 MB for xlsx. Save it as CSV or Parquet."
