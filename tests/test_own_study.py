@@ -1,9 +1,12 @@
 """`evenodds init`, `predict` and `compare`, on a table with categories and gaps."""
 
+import re
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
-from projects import Project
+from projects import ROOT, Project
 
 
 def test_init_refuses_to_overwrite(tmp_path):
@@ -132,6 +135,14 @@ def test_compare_finds_a_real_regression_in_an_experiment(own):
     assert (own.root / "pr.png").exists()
     assert "<img" in (own.root / "pr.html").read_text()
     assert "better" in own.run("evenodds", "compare", "stump", "HEAD", "--fail-on-regression")
+
+
+def test_compare_reads_reports_of_format_version_1(own):
+    shutil.copytree(ROOT / "tests/fixtures/reports-v1", own.root / "reports", dirs_exist_ok=True)
+    output = own.run("evenodds", "compare", "workspace", "HEAD", "--html", "page.html")
+    assert "Added: the model random_forest." in output
+    then = own.json("reports/metrics.json")["linear_svm"]["platt"]["brier"]
+    assert re.search(rf"linear_svm +platt +brier +{then:.5f} ", output)
 
 
 def test_compare_is_clear_about_revisions(own):

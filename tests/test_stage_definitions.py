@@ -120,9 +120,10 @@ def test_claims_are_judged_only_on_the_studies_own_data(conf):
         ("+models.keras_mlp.fit.epoch=1", "Did you mean 'epochs'"),
     ],
 )
-def test_a_bad_setting_is_named_and_nothing_is_written(conf, override, named):
+def test_a_bad_setting_is_named_and_nothing_is_written(conf, monkeypatch, override, named):
+    monkeypatch.setenv("EVENODDS_OVERRIDES", override)
     with pytest.raises(EvenoddsError, match=named):
-        compose.run(override)
+        compose.run()
     assert [file.name for file in conf.parent.iterdir()] == ["conf"]
 
 

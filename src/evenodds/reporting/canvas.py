@@ -55,7 +55,6 @@ def grid(
     heights: tuple[float, ...] | None = None,
     gap: tuple[float, float] = (0.6, 0.7),
     top: float = 0.35,
-    **options: Any,
 ) -> tuple[Figure, Any]:
     """Panels with fixed margins, in inches: an automatic layout would double the drawing time."""
     heights = heights or (width,) * rows
@@ -71,9 +70,7 @@ def grid(
         "wspace": gap[0] / width,
         "hspace": gap[1] * rows / sum(heights),
     }
-    axes = figure.subplots(
-        rows, columns, squeeze=False, height_ratios=heights, gridspec_kw=spacing, **options
-    )
+    axes = figure.subplots(rows, columns, squeeze=False, height_ratios=heights, gridspec_kw=spacing)
     return figure, axes
 
 

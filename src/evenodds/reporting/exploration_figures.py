@@ -52,7 +52,7 @@ def bins(models: Models, explorations: dict[str, Any]) -> Figure:
 
 @styled
 def learning(models: Models, explorations: dict[str, Any]) -> Figure:
-    figure, axes = each_model(models, width=2.3)
+    figure, axes = each_model(models)
     for ax, name in axes:
         entries, colour = explorations[name]["learning"], models[name]["colour"]
         sizes = [entry["rows"] for entry in entries]

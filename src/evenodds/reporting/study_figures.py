@@ -110,10 +110,10 @@ def sigmoid_fit(model: dict[str, Any], x: Floats, y: Floats) -> Figure:
     return figure
 
 
-def each_model(models: Models, **options: Any) -> tuple[Figure, list[tuple[Any, str]]]:
+def each_model(models: Models) -> tuple[Figure, list[tuple[Any, str]]]:
     """A panel for each model, three to a row."""
     columns = 2 if len(models) == 4 else min(3, len(models))
-    figure, axes = grid(-(-len(models) // columns), columns, gap=(0.8, 0.8), **options)
+    figure, axes = grid(-(-len(models) // columns), columns, width=2.3, gap=(0.8, 0.8))
     for unused in axes.flat[len(models) :]:
         unused.remove()
     for ax, model in zip(axes.flat, models.values(), strict=False):
@@ -123,7 +123,7 @@ def each_model(models: Models, **options: Any) -> tuple[Figure, list[tuple[Any, 
 
 @styled
 def corp(models: Models) -> Figure:
-    figure, axes = each_model(models, width=2.3)
+    figure, axes = each_model(models)
     for ax, name in axes:
         frame(ax, "log_odds")
         draw_curve(ax, Reliability.from_dict(models[name]["corp"]), color=models[name]["colour"])
@@ -132,7 +132,7 @@ def corp(models: Models) -> Figure:
 
 @styled
 def scores(models: Models, method: str) -> Figure:
-    figure, axes = each_model(models, width=2.3)
+    figure, axes = each_model(models)
     for ax, name in axes:
         if details := models[name]["methods"].get(method):
             negatives, positives = details["histogram"]

@@ -18,14 +18,14 @@ from evenodds.workspace.paths import FINGERPRINTS, PARAMS
 from evenodds.workspace.settings import Settings, read_params
 
 
-def run(*overrides: str) -> None:
+def run() -> None:
     before: Any = None
     with suppress(OSError, yaml.YAMLError):
         before = read_params()
     # `dvc exp run` has composed params.yaml already, with its own overrides.
     is_experiment = "DVC_EXP_NAME" in os.environ
-    extra = shlex.split(os.environ.get("EVENODDS_OVERRIDES", ""))
-    values = before if is_experiment else composed([*extra, *overrides])
+    overrides = shlex.split(os.environ.get("EVENODDS_OVERRIDES", ""))
+    values = before if is_experiment else composed(overrides)
     settings = checked(values)
     current = fingerprints_of(settings)
     _check_estimators(settings, current["trained"])
