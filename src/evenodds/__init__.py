@@ -38,7 +38,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"evenodds.{module}"), name)
+            return globals().setdefault(name, getattr(import_module(f"evenodds.{module}"), name))
     raise AttributeError(f"module 'evenodds' has no attribute {name!r}")
 
 

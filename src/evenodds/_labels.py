@@ -8,12 +8,13 @@ from evenodds._errors import EvenoddsError
 
 # Pairs of labels, negative then positive, that need no `pos_label`.
 LABEL_PAIRS = [("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes")]
+WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
 
 
 def spelling(label: object) -> str:
     """The same text for every way of writing a class: in lower case, and with +1.0 as 1."""
     text = normalize("NFC", str(label)).strip().casefold()
-    return re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", text).removeprefix("+")
+    return (whole[1] if (whole := WHOLE.fullmatch(text)) else text).removeprefix("+")
 
 
 def positive_class(classes: list[Any], pos_label: object = None) -> object:

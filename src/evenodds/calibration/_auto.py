@@ -15,7 +15,7 @@ from evenodds.calibration._fitted import Candidate
 from evenodds.calibration._folds import FOLDS, shuffled_folds
 from evenodds.calibration._inputs import Floats
 from evenodds.calibration._method import Method
-from evenodds.calibration._rows import MARGIN_LIMITS, PROBABILITY_LIMITS, Rows, Scores
+from evenodds.calibration._rows import PROBABILITY_LIMITS, Rows, Scores
 from evenodds.calibration._table import Table, fine_cells
 
 REPEATED_BELOW = 600  # rows; fewer are cross-validated twice
@@ -89,7 +89,7 @@ def _cross_validate(rows: Rows, table: Table, floor: float) -> tuple[Table, Floa
             training = Table(cells.x, *np.delete(sums, fold, axis=1).sum(axis=1))
             held = Table(cells.x, *sums[:, fold])
             training, held = (part.take(part.weight > 0) for part in (training, held))
-            scores = Scores(held.x, "margin", MARGIN_LIMITS)
+            scores = Scores(held.x, "margin")
             p = floor + (1 - 2 * floor) * np.array(
                 [fit(training)(scores) for fit in CANDIDATES.values()]
             )

@@ -80,7 +80,8 @@ def as_labels(values: ArrayLike, pos_label: object = None) -> Bools:
             "Drop rows without a label, and merge the classes into two."
         )
     classes = array[[0, int(np.argmin(first))]].tolist()
-    is_positive = [label == positive_class(classes, pos_label) for label in classes]
+    positive = positive_class(classes, pos_label)
+    is_positive = [label == positive for label in classes]
     if is_positive[0]:
         return np.asarray(first)
     return np.asarray(~first if is_positive[1] else np.zeros_like(first))

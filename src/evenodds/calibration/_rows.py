@@ -44,27 +44,27 @@ def logit(p: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Scores:
-    """Scores, with the limits to which their log-odds are clipped."""
+    """Scores, whose log-odds are clipped to `limits`: a fitted calibrator's, or else their own."""
 
     score: Floats
     score_type: ScoreType
-    limits: tuple[float, float]
+    fitted_limits: tuple[float, float] | None = None
 
-    @classmethod
-    def with_limits(cls, score: Floats, score_type: ScoreType) -> Self:
+    @cached_property
+    def limits(self) -> tuple[float, float]:
         """Place exact 0 and 1 at half and twice the most extreme odds among the other scores.
 
         A forest says 0 where its next value is 0.01. A fixed clip at 1e-15 would put those rows
         so far out that one wrong label among them decides a logistic fit.
         """
-        if score_type == "margin":
-            return cls(score, score_type, MARGIN_LIMITS)
-        low, high = PROBABILITY_LIMITS
+        if self.fitted_limits or self.score_type == "margin":
+            return self.fitted_limits or MARGIN_LIMITS
+        score, (low, high) = self.score, PROBABILITY_LIMITS
         if score.min() == 0:
             low = float(logit(score[score > 0].min(initial=0.5, keepdims=True))[0] - np.log(2))
         if score.max() == 1:
             high = float(logit(score[score < 1].max(initial=0.5, keepdims=True))[0] + np.log(2))
-        return cls(score, score_type, (low, high))
+        return low, high
 
     @cached_property
     def probability(self) -> Floats:
@@ -109,7 +109,7 @@ class Rows:
         if weights is not None and not weights.all():
             kept = weights > 0
             x, y, weights = x[kept], y[kept], weights[kept]
-        return cls(Scores.with_limits(x, score_type), y, weights)
+        return cls(Scores(x, score_type), y, weights)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -121,7 +121,7 @@ class Rows:
         return min(positives, len(self) - positives)
 
     def take(self, which: Indices | Bools) -> "Rows":
-        scores = Scores.with_limits(self.scores.score[which], self.scores.score_type)
+        scores = Scores(self.scores.score[which], self.scores.score_type)
         weights = None if self.weights is None else self.weights[which]
         return Rows(scores, self.labels[which], weights)
 

@@ -19,8 +19,9 @@ from evenodds.metrics._bootstrap import (
 )
 from evenodds.metrics._noise import normal_interval
 from evenodds.metrics._reliability import Reliability, binned_reliability, corp_reliability
-from evenodds.metrics._samples import Forecasts, Samples, merged_bins
+from evenodds.metrics._samples import Forecasts, Samples, merged_bins, spiegelhalter_sums
 
+CHUNK = 1 << 13  # rows at a time, so that the temporaries stay in cache
 METRICS = (
     "accuracy",
     "f1",
@@ -64,19 +65,26 @@ class Audit:
         sums = (weight[None], positives[None], weight[None])
         return Samples(Forecasts(p), *sums, self.bins, self.strategy)
 
-    @property
-    def _unsorted(self) -> Samples:
-        """Enough for a plain sum over the rows, and quicker than sorting them for it."""
-        p, weight, positives = self.rows.table("score")
-        squares = weight if self.rows.weights is None else weight**2
-        return Samples(
-            Forecasts(p), weight[None], positives[None], squares[None], self.bins, self.strategy
-        )
+    def _unsorted_z(self) -> float:
+        """Spiegelhalter's z is a plain sum over the rows, and quicker than sorting them for it."""
+        rows, sums = self.rows, np.zeros(2)
+        for first in range(0, len(rows), CHUNK):
+            part = slice(first, first + CHUNK)
+            p = rows.scores.score[part]
+            gaps, squares = rows.labels[part] - p, None
+            if rows.weights is not None:
+                gaps, squares = gaps * rows.weights[part], rows.weights[part] ** 2
+            sums += spiegelhalter_sums(p, gaps, squares)
+        with np.errstate(all="ignore"):
+            return float(sums[0] / np.sqrt(sums[1]))
 
     def _value(self, metric: str) -> float:
         if metric not in self._values:
-            samples = self._unsorted if metric == "spiegelhalter_z" else self._samples
-            self._values[metric] = samples.compute(_known((metric,)))[metric][0]
+            self._values[metric] = (
+                self._unsorted_z()
+                if metric == "spiegelhalter_z"
+                else self._samples.compute(_known((metric,)))[metric][0]
+            )
         return self._values[metric]
 
     def __getitem__(self, metric: str) -> float | None:

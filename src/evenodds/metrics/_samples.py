@@ -43,7 +43,7 @@ class Forecasts:
 
     @cached_property
     def log_odds(self) -> Floats:
-        return Scores.with_limits(self.p, "probability").log_odds
+        return Scores(self.p, "probability").log_odds
 
     @cached_property
     def cox_design(self) -> Floats:
@@ -71,6 +71,17 @@ def sums_between(values: Floats, cuts: Indices) -> Floats:
     sums = np.zeros((*values.shape[:-1], len(filled)))
     sums[..., filled] = np.add.reduceat(values, bounds[:-1][filled], axis=-1)
     return sums
+
+
+def spiegelhalter_sums(p: Floats, gaps: Floats, squares: Floats | None) -> Floats:
+    """Half of the Brier score's excess over its expectation, and the variance of that half.
+
+    `gaps` are the positives less those expected. Without `squares`, each entry is one row.
+    """
+    lean, spread = 0.5 - p, 1 - p
+    spread *= p
+    spread *= lean
+    return np.array([gaps @ lean, spread @ lean if squares is None else squares @ (spread * lean)])
 
 
 @dataclass(frozen=True)
@@ -217,12 +228,9 @@ class Samples:
         return np.array([fit.coefficients[1] if fit else np.nan for fit in self.cox])
 
     def spiegelhalter_z(self) -> Floats:
-        p = self.forecasts.p
-        lean = 0.5 - p
-        excess = self.positives @ lean - self.weight @ (tilt := lean * p)
-        tilt *= lean
-        tilt *= np.subtract(1, p, out=lean)
-        return np.asarray(excess / np.sqrt(self.squares @ tilt))
+        gaps = self.positives - self.expected
+        excess, variance = spiegelhalter_sums(self.forecasts.p, gaps, self.squares)
+        return np.asarray(excess / np.sqrt(variance))
 
     def hosmer_lemeshow(self) -> Floats:
         weight, positives, expected, squares = self.binned
