@@ -65,6 +65,7 @@ def test_training_depends_on_all_code_that_it_imports(library):
     assert plumbing == {
         "__init__.py",
         "_errors.py",
+        "_exits.py",
         "_files.py",
         "_processes.py",
         "parquet.py",

@@ -1,6 +1,8 @@
 """How a command or a stage ends when it cannot finish."""
 
+import atexit
 import errno
+import gc
 import os
 import signal
 import sys
@@ -8,6 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from evenodds._errors import EvenoddsError
+
+
+def skip_last_collection() -> None:
+    """On exit Python would walk every object of the numerical libraries: up to a quarter second."""
+    atexit.register(gc.freeze)
 
 
 def _interrupt(number: int, frame: object) -> None:
@@ -19,6 +26,7 @@ def _interrupt(number: int, frame: object) -> None:
 @contextmanager
 def exits_cleanly() -> Iterator[None]:
     """One line and a non-zero status for what the user can fix; SIGTERM cleans up like Ctrl-C."""
+    skip_last_collection()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     try:

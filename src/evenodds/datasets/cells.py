@@ -1,7 +1,7 @@
 """Cells as numbers and classes. What cannot be read is an error with its row and column."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NoReturn
 
@@ -42,43 +42,46 @@ class Cells:
             f"{self.table.title(self.column)!r}: {shown} {fault}"
         )
 
-    def text(self) -> pl.Series:
-        """Trimmed, and null where empty."""
+    def _strings(self) -> pl.Series:
         try:
-            return self.raw.cast(pl.String).str.strip_chars().replace("", None)
+            return self.raw.cast(pl.String)
         except pl.exceptions.PolarsError:
             self._fail(0, "is not a single value. Choose another column.")
 
+    def text(self) -> pl.Series:
+        """Trimmed, and null where empty."""
+        return self._strings().str.strip_chars().replace("", None)
+
     def words(self) -> pl.Series:
         """For classes: in lower case, 1.0 as 1, and null where missing."""
-        text = self.text()
-        spellings = text.drop_nulls().unique().to_list()
-        return text.replace_strict(
+        strings = self._strings()
+        spellings = strings.drop_nulls().unique().to_list()
+        return strings.replace_strict(
             spellings, list(map(word, spellings)), default=None, return_dtype=pl.String
         )
 
     @cached_property
     def plain(self) -> pl.Series:
-        """The cells that are numbers as they stand, and null for the rest."""
-        kind = self.raw.dtype
-        can_cast = kind.is_numeric() or kind in (pl.Boolean, pl.String)
-        return (self.raw if can_cast else self.text()).cast(pl.Float64, strict=False)
+        """The cells that are finite numbers as they stand, and null for the rest."""
+        is_number = self.raw.dtype.is_numeric() or self.raw.dtype == pl.Boolean
+        return _finite((self.raw if is_number else self._strings()).cast(pl.Float64, strict=False))
 
     @cached_property
-    def others(self) -> pl.Series:
-        """The text of the rest, less those that say that they are missing."""
-        rest = self.batch.select(ROW, self.column).filter(~self.plain.is_finite().fill_null(False))
-        text = replace(self, batch=rest).text().drop_nulls()
-        return text.filter(~is_missing(text))
+    def others(self) -> pl.DataFrame:
+        """The `text` and `count` of the rest, less those that say that they are missing."""
+        rest = pl.Series(dtype=pl.String)
+        if self.plain.null_count() > self.raw.null_count():
+            rest = self._strings().filter(self.plain.is_null())
+        counts = rest.rename("text").value_counts().with_columns(pl.col("text").str.strip_chars())
+        return counts.filter(~is_missing(counts["text"]))
 
     def numbers(self, kind: Kind = "margin", *, percent: bool | None = None) -> pl.Series:
         """Null where missing or unreadable. `percent` says whether bare numbers are percentages."""
         if kind != "probability":
             self._check_points()
         values, has_signs = self.plain, False
-        if self.others.str.contains(r"\d").any():
+        if self.others["text"].str.contains(r"\d").any():
             values, has_signs = self._written(kind)
-        values = values.set(~values.is_finite().fill_null(True), None)
         if percent and not has_signs:
             values = values / 100
         if kind == "probability":
@@ -110,8 +113,8 @@ class Cells:
     def _written(self, kind: Kind) -> tuple[pl.Series, bool]:
         """Numbers that are not plain: with spaces, decimal commas or percent signs, for example."""
         text = plainer(self.text()).str.replace(r"\s*%$", "e-2")
-        values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        is_number = values.is_finite().fill_null(False)
+        values = _finite(text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
+        is_number = values.is_not_null()
         commas = is_number & text.str.contains(",")
         signs = is_number & self.text().str.ends_with("%")
         if signs.any():
@@ -128,6 +131,11 @@ class Cells:
             if self.table.separator != ";" and written.str.contains(AMBIGUOUS).all():
                 self.refuse(commas, f"may have a decimal comma or a thousands separator. {PLAINLY}")
         return values, bool(signs.any())
+
+
+def _finite(values: pl.Series) -> pl.Series:
+    is_finite = values.is_finite()
+    return values if is_finite.all() else values.set(~is_finite.fill_null(True), None)
 
 
 def is_missing(text: pl.Series) -> pl.Series:

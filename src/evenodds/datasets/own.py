@@ -1,6 +1,7 @@
 """A table of features and labels, from a user's file or from OpenML."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -83,16 +84,20 @@ def _dataset(table: TableFile, label: str, settings: Columns) -> pl.DataFrame:
         columns[TIME] = _moments(cells(settings.time))
     others = positions([label, settings.group, settings.time, *settings.drop])
     codes = positions(settings.categorical)
-    for name in table.header:
-        # A column without a name is an index that pandas or R wrote, or an empty one.
-        if name.strip() and (column := table.column(name)) not in others:
+    # A column without a name is an index that pandas or R wrote, or an empty one.
+    names = [name for name in table.header if name.strip() and table.column(name) not in others]
+
+    def read(name: str) -> pl.Series:
+        found = cells(name)
+        return feature(found, is_numeric=found.column not in codes and _looks_numeric(found))
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        for name, values in zip(names, pool.map(read, names), strict=True):
             if name.strip() in columns:
                 raise EvenoddsError(
                     f"{table.name} cannot have a second column {name.strip()!r}. Rename it."
                 )
-            found = cells(name)
-            is_numeric = column not in codes and _looks_numeric(found)
-            columns[name.strip()] = feature(found, is_numeric=is_numeric)
+            columns[name.strip()] = values
     return pl.DataFrame(columns)
 
 
@@ -101,10 +106,9 @@ def _looks_numeric(cells: Cells) -> bool:
         return True
     if cells.raw.dtype == pl.Boolean:  # a category, as true and false are in a text file
         return False
-    plain = int(cells.plain.is_finite().sum())
-    return plain + int(cells.others.str.contains(NUMERAL).sum()) >= MOSTLY * (
-        plain + len(cells.others)
-    )
+    plain, (text, counts) = cells.plain.count(), cells.others
+    numerals = plain + int(counts.filter(text.str.contains(NUMERAL)).sum())
+    return numerals >= MOSTLY * (plain + int(counts.sum()))
 
 
 def feature(cells: Cells, *, is_numeric: bool) -> pl.Series:

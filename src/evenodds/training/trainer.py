@@ -115,7 +115,7 @@ def train_missing(
                     failures[training.job.key] = cause
                     if waiting or running:
                         say(f"{cause}. The other models go on.")
-            time.sleep(0.1 if waiting or running else 0)
+            time.sleep(0.03 if waiting or running else 0)
     return failures
 
 

@@ -10,6 +10,7 @@ import threading
 import traceback
 from pathlib import Path
 
+from evenodds._exits import skip_last_collection
 from evenodds._files import read_json
 from evenodds._processes import kill_descendants
 
@@ -27,6 +28,7 @@ def _end_with_parent(scratch: Path) -> None:
 
 
 def main(scratch: Path) -> None:
+    skip_last_collection()
     threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
 
     def on_progress(share: float) -> None:
