@@ -1,7 +1,7 @@
 """The one run in which DVC's list of stages lags behind conf/.
 
 DVC draws up that list from the old params.yaml, before `compose` begins. So an added model has no
-stage, and is trained here. A dropped one still has a stage, which writes empty stand-ins for the
+stage, and is trained here. A dropped one still has a stage, which writes stand-ins for the
 report stage to remove. And DVC looks for reports in the old folder, while stages use the new one.
 """
 

@@ -22,7 +22,7 @@ from evenodds.workspace.settings import load_settings
 def run(name: str) -> None:
     if read_json(FINGERPRINTS)["trained"].get(name) == DROPPED:  # see _lag.py
         write_json(model_folder(name) / MANIFEST, {"key": DROPPED})
-        write_text(predictions_path(name), "")
+        write_text(predictions_path(name), DROPPED)  # DVC warns of an empty file
         return
     jobs = {job.name: job for job in jobs_of(load_settings(), DATA, digest_of_data(DATA))}
     if name not in jobs:
