@@ -165,6 +165,17 @@ def test_row_numbers_and_limits_hold_across_batches(run, monkeypatch):
         run("audit", "in", *COLUMNS, content=text())
 
 
+def test_a_thousands_separator_means_the_same_in_every_batch(tmp_path, monkeypatch):
+    def weights(*cells):
+        (tmp_path / "in").write_text("y\tp\tw\n" + "".join(f"1\t0,5\t{cell}\n" for cell in cells))
+        return scores.read_scores(str(tmp_path / "in"), "y", ["p"], weight="w").weights.tolist()
+
+    monkeypatch.setattr(tables, "BATCH_CELLS", 6)
+    assert weights("1.234,5", *["2.000"] * 20) == [1234.5, *[2000] * 20]
+    with pytest.raises(evenodds.EvenoddsError, match="row 22.*unlike the first rows"):
+        weights(*["2.000"] * 20, "1.234,5")
+
+
 def test_columns_weights_and_groups(run):
     hostile, weights = "<script>$\\frac$|", np.arange(200) % 3 + 1
     groups = np.where(np.arange(200) < 120, hostile, "b")

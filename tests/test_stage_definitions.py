@@ -134,6 +134,13 @@ def test_a_copied_model_file_must_be_renamed_inside_too(conf):
         composed([])
 
 
+def test_a_document_marker_above_the_package_line_is_named(conf):
+    file = conf / "dataset/mnist.yaml"
+    file.write_text(f"---\n{file.read_text()}")
+    with pytest.raises(EvenoddsError, match="first line of conf/dataset/mnist.yaml"):
+        composed([])
+
+
 def test_a_side_study_is_outdated_by_the_code_and_settings_that_it_depends_on(conf, monkeypatch):
     shutil.copytree(fingerprints.PACKAGE, conf.parent / "package")
     monkeypatch.setattr(fingerprints, "PACKAGE", conf.parent / "package")

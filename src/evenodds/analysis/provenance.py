@@ -10,6 +10,11 @@ from evenodds.workspace import fingerprints
 from evenodds.workspace.paths import DATA, DATASET, NAIVE_BAYES, SEEDS
 from evenodds.workspace.settings import Settings
 
+# All but sweeps and the command line.
+REPORT_CODE = (
+    *("_labels.py", "calibration", "metrics", "models", "datasets", "reporting"),
+    *("workspace", "training", "analysis", "paper", "stages"),
+)
 SEEDS_CODE = (
     *("calibration", "metrics", "analysis/calibrating.py", "analysis/evaluating.py"),
     *("analysis/exploring.py", "analysis/claims.py", "analysis/results.py", "stages/seeds.py"),
@@ -18,11 +23,7 @@ NAIVE_BAYES_CODE = ("analysis/naive_bayes.py", "stages/naive_bayes.py")
 
 
 def report_code() -> str:
-    """The digest of all code that a report can depend on: all but sweeps and the command line."""
-    parts = ("_labels.py", "calibration", "metrics", "models", "datasets", "reporting")
-    return fingerprints.code_digest(*parts, "workspace", "training", "analysis", "paper", "stages")[
-        :16
-    ]
+    return fingerprints.code_digest(*REPORT_CODE)[:16]
 
 
 def _side_study(settings: Settings, models: list[str], *more: object) -> str:

@@ -9,7 +9,7 @@ import polars as pl
 
 from evenodds._errors import EvenoddsError
 from evenodds._labels import positive_class, spelling
-from evenodds.datasets.numerals import AMBIGUOUS, plainer
+from evenodds.datasets.numerals import AMBIGUOUS, plainer, thousands_mark
 from evenodds.datasets.tables import ROW, TableFile
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"]
@@ -77,11 +77,12 @@ class Cells:
 
     def numbers(self, kind: Kind = "margin", *, percent: bool | None = None) -> pl.Series:
         """Null where missing or unreadable. `percent` says whether bare numbers are percentages."""
-        if kind != "probability":
+        mark = self._thousands_mark()
+        if kind != "probability" and not mark:
             self._check_points()
         values, has_signs = self.plain, False
-        if self.others["text"].str.contains(r"\d").any():
-            values, has_signs = self._written(kind)
+        if mark or self.others["text"].str.contains(r"\d").any():
+            values, has_signs = self._written(kind, mark)
         if percent and not has_signs:
             values = values / 100
         if kind == "probability":
@@ -89,6 +90,17 @@ class Cells:
         elif kind == "weight":
             self.refuse(values < 0, "is a negative weight. Correct it, or use 0.")
         return values
+
+    def _thousands_mark(self) -> str | None:
+        """The first batch settles it for all, so that one spelling never means two numbers."""
+        found = thousands_mark(self.others["text"]) if len(self.others) else None
+        settled = self.table.thousands_marks.setdefault(self.column, found)
+        if found and found != settled:
+            self.refuse(
+                self.plain.is_null() & self.text().str.contains(found, literal=True),
+                f"has a thousands separator, unlike the first rows. {PLAINLY}",
+            )
+        return settled
 
     def _check_points(self) -> None:
         """Semicolons, or text in a spreadsheet's cells, hint that 1.234 may be a whole number."""
@@ -110,9 +122,9 @@ class Cells:
                 "may be a percentage, by the column's name. Add --percent or --no-percent.",
             )
 
-    def _written(self, kind: Kind) -> tuple[pl.Series, bool]:
+    def _written(self, kind: Kind, mark: str | None) -> tuple[pl.Series, bool]:
         """Numbers that are not plain: with spaces, decimal commas or percent signs, for example."""
-        text = plainer(self.text()).str.replace(r"\s*%$", "e-2")
+        text = plainer(self.text(), mark).str.replace(r"\s*%$", "e-2")
         values = _finite(text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
         is_number = values.is_not_null()
         commas = is_number & text.str.contains(",")

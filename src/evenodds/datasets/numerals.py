@@ -2,8 +2,9 @@
 
 import polars as pl
 
+LEAD = r"^[+-]?[1-9]\d{0,2}"
 # Could be a whole number with a thousands separator, or have three decimals.
-AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+AMBIGUOUS = LEAD + r"[.,]\d{3}$"
 SPACED = r"[1-9]\d{0,2}([\s'\u{2019}]\d{3})+([.,]\d+)?"
 # Meant as a number, whether or not it can be read as one. Dates and ranges do not match.
 NUMERAL = (
@@ -13,16 +14,26 @@ NUMERAL = (
 )
 
 
-def plainer(text: pl.Series) -> pl.Series:
-    """With -5 for (5) and 5-, and without the thousands separators that are certain."""
-    text = text.str.replace("\N{MINUS SIGN}", "-").str.replace(r"^\((.+)\)$|^(.+)-$", "-$1$2")
-    text = _without(r"[\s'\u{2019}]", text, rf"^[+-]?{SPACED}$")
-    for mark, decimal in ((",", r"\."), (r"\.", ",")):
-        lead, group = r"^[+-]?[1-9]\d{0,2}", rf"({mark}\d{{3}})"
-        # One cell with decimals too, or with two groups, settles what the mark is in all of them.
-        if text.str.contains(rf"{lead}{group}+({decimal}\d+|{group})$").any():
-            text = _without(mark, text, rf"{lead}{group}+({decimal}\d+)?$")
+def thousands_mark(text: pl.Series) -> str | None:
+    """A comma or a point, if a cell with decimals too, or with two groups, settles which."""
+    for mark, decimal in (",.", ".,"):
+        group = rf"([{mark}]\d{{3}})"
+        if _signed(text).str.contains(rf"{LEAD}{group}+([{decimal}]\d+|{group})$").any():
+            return mark
+    return None
+
+
+def plainer(text: pl.Series, mark: str | None) -> pl.Series:
+    """With a leading minus, and without spaces, apostrophes or `mark` between thousands."""
+    text = _without(r"[\s'\u{2019}]", _signed(text), rf"^[+-]?{SPACED}$")
+    if mark:
+        text = _without(f"[{mark}]", text, rf"{LEAD}([{mark}]\d{{3}})+([^\d{mark}]\d+)?$")
     return text
+
+
+def _signed(text: pl.Series) -> pl.Series:
+    """With -5 for (5) and 5-."""
+    return text.str.replace("\N{MINUS SIGN}", "-").str.replace(r"^\((.+)\)$|^(.+)-$", "-$1$2")
 
 
 def _without(mark: str, text: pl.Series, where: str) -> pl.Series:

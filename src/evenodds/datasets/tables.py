@@ -10,7 +10,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from unicodedata import normalize
 
@@ -37,6 +37,7 @@ class TableFile:
     first_row: int
     separator: str | None = None
     estimated_rows: int = 0
+    thousands_marks: dict[str, str | None] = field(default_factory=dict)  # filled in while reading
 
     def column(self, name: str) -> str:
         """The column of that name; failing that, of that name in another case or spacing."""

@@ -21,12 +21,16 @@ def conf_folder() -> str:
             "There is no conf/config.yaml here. Change to a study's folder, "
             "or make one with `evenodds init DIR`."
         )
-    for group in ("model", "calibrator"):
-        for file in sorted((CONF / group).glob("*.yaml")):
-            header = f"# @package {group}s.{file.stem}"
-            if file.read_text("utf-8-sig").partition("\n")[0].strip() != header:
-                # A copied file would otherwise overwrite the settings of the one it came from.
-                raise EvenoddsError(f"The first line of {file} must be: {header}")
+    for file in sorted(CONF.glob("*/*.yaml")):
+        text, group = file.read_text("utf-8-sig"), file.parent.name
+        if text.startswith("---") and "# @package" in text:
+            raise EvenoddsError(
+                f"Delete the first line of {file}: it hides `# @package` from Hydra."
+            )
+        header = f"# @package {group}s.{file.stem}"
+        if group in ("model", "calibrator") and text.partition("\n")[0].strip() != header:
+            # A copied file would otherwise overwrite the settings of the one it came from.
+            raise EvenoddsError(f"The first line of {file} must be: {header}")
     return str(CONF.resolve())
 
 
