@@ -3,6 +3,7 @@
 import ctypes
 import signal
 import sys
+from contextlib import suppress
 
 PR_SET_PDEATHSIG = 1
 
@@ -16,8 +17,6 @@ def die_with_parent() -> None:
 def kill_descendants(pid: int) -> None:
     import psutil
 
-    try:
+    with suppress(psutil.NoSuchProcess):
         for child in psutil.Process(pid).children(recursive=True):
             child.kill()
-    except psutil.NoSuchProcess:
-        return

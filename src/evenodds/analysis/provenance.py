@@ -22,11 +22,7 @@ SEEDS_CODE = (
 NAIVE_BAYES_CODE = ("analysis/naive_bayes.py", "stages/naive_bayes.py")
 
 
-def report_code() -> str:
-    return fingerprints.code_digest(*REPORT_CODE)[:16]
-
-
-def _side_study(settings: Settings, models: list[str], *more: object) -> str:
+def _inputs_digest(settings: Settings, models: list[str], *more: object) -> str:
     trained = {
         name: fingerprints.model_fingerprint(model.recipe())
         for name, model in settings.models.items()
@@ -39,11 +35,13 @@ def seeds_inputs(settings: Settings) -> str:
     """The digest of the settings, code and versions that results over several seeds depend on."""
     analysis = {"calibrators", "bins", "strategy", "calibration_rows", "draws"}
     code = fingerprints.code_digest(*SEEDS_CODE)
-    return _side_study(settings, list(settings.models), settings.model_dump(include=analysis), code)
+    return _inputs_digest(
+        settings, list(settings.models), settings.model_dump(include=analysis), code
+    )
 
 
 def naive_bayes_inputs(settings: Settings) -> str:
-    return _side_study(settings, [BAYES], fingerprints.code_digest(*NAIVE_BAYES_CODE))
+    return _inputs_digest(settings, [BAYES], fingerprints.code_digest(*NAIVE_BAYES_CODE))
 
 
 def _inputs(settings: Settings) -> dict[str, Any]:
@@ -54,7 +52,7 @@ def _inputs(settings: Settings) -> dict[str, Any]:
     return {
         "settings": settings.model_dump(),
         "versions": {name: fingerprints.version(name) for name in names},
-        "code": report_code(),
+        "code": fingerprints.code_digest(*REPORT_CODE)[:16],
         "models": digest(list(map(fingerprints.model_fingerprint, recipes)))[:16],
         "source": fingerprints.source_fingerprint(settings.dataset)[:16],
         "companions": fingerprints.companions(settings),

@@ -124,11 +124,12 @@ class Cells:
 
     def _written(self, kind: Kind, mark: str | None) -> tuple[pl.Series, bool]:
         """Numbers that are not plain: with spaces, decimal commas or percent signs, for example."""
-        text = plainer(self.text(), mark).str.replace(r"\s*%$", "e-2")
+        written = self.text()
+        text = plainer(written, mark).str.replace(r"\s*%$", "e-2")
         values = _finite(text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
         is_number = values.is_not_null()
         commas = is_number & text.str.contains(",")
-        signs = is_number & self.text().str.ends_with("%")
+        signs = is_number & written.str.ends_with("%")
         if signs.any():
             self.refuse(
                 is_number & ~signs & (values != 0),
@@ -139,8 +140,7 @@ class Cells:
                 is_number & text.str.contains(r"\."),
                 f"has a point, but other cells a comma. {PLAINLY}",
             )
-            written = self.text().filter(commas)
-            if self.table.separator != ";" and written.str.contains(AMBIGUOUS).all():
+            if self.table.separator != ";" and written.filter(commas).str.contains(AMBIGUOUS).all():
                 self.refuse(commas, f"may have a decimal comma or a thousands separator. {PLAINLY}")
         return values, bool(signs.any())
 

@@ -16,9 +16,10 @@ NUMERAL = (
 
 def thousands_mark(text: pl.Series) -> str | None:
     """A comma or a point, if a cell with decimals too, or with two groups, settles which."""
+    signed = _signed(text)
     for mark, decimal in (",.", ".,"):
         group = rf"([{mark}]\d{{3}})"
-        if _signed(text).str.contains(rf"{LEAD}{group}+([{decimal}]\d+|{group})$").any():
+        if signed.str.contains(rf"{LEAD}{group}+([{decimal}]\d+|{group})$").any():
             return mark
     return None
 

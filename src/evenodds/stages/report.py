@@ -1,5 +1,6 @@
 """Stage: the report, as one HTML file and as Markdown."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ def run() -> None:
         claims |= read_json(SECOND_STUDY)
 
     record = provenance(settings)
-    seeds = _side_study(settings, SEEDS, seeds_inputs(settings))
-    bayes = _side_study(settings, NAIVE_BAYES, naive_bayes_inputs(settings))
+    seeds = _side_study(settings, SEEDS, seeds_inputs)
+    bayes = _side_study(settings, NAIVE_BAYES, naive_bayes_inputs)
     blocks = paper(Run(settings, results, explorations, claims, record, seeds, bayes))
     write_text(reports / REPORT, to_html(blocks))
     write_text(reports / "README.md", to_markdown(blocks))
@@ -39,8 +40,10 @@ def run() -> None:
     clear_litter(settings)
 
 
-def _side_study(settings: Settings, path: Path, digest: str) -> dict[str, Any] | None:
+def _side_study(
+    settings: Settings, path: Path, inputs: Callable[[Settings], str]
+) -> dict[str, Any] | None:
     if settings.study != "mnist" or not path.exists():
         return None
     found: dict[str, Any] = read_json(path)
-    return found | {"is_current": found["settings"] == digest}
+    return found | {"is_current": found["settings"] == inputs(settings)}

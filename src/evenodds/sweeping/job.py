@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from evenodds._errors import EvenoddsError
 from evenodds._files import digest, read_json, replacing, write_json, write_text
 from evenodds.analysis.calibrating import Plan, Predictions, labels_of
-from evenodds.analysis.provenance import report_code
+from evenodds.analysis.provenance import REPORT_CODE
 from evenodds.calibration import Floats, Rows
 from evenodds.metrics import Audit
 from evenodds.stages._prepare import prepared_jobs
@@ -73,13 +73,8 @@ class SweepJob:
         if training not in _jobs:
             _jobs[training] = prepared_jobs(settings)
         jobs = _jobs[training]
-        kept = (
-            self.store
-            / "results"
-            / digest([values, [job.key for job in jobs], report_code(), code_digest("sweeping")])[
-                :32
-            ]
-        )
+        key = digest([values, [job.key for job in jobs], code_digest(*REPORT_CODE, "sweeping")])
+        kept = self.store / "results" / key[:32]
         with suppress(OSError, ValueError):
             result: dict[str, Any] = read_json(kept / RESULT)
             shutil.copyfile(kept / FIGURE, folder / FIGURE)
