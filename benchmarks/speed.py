@@ -1,7 +1,7 @@
 """Every timing, beside its peer: `python benchmarks/speed.py [PART ...]` on an idle machine.
 
-The parts are methods, metrics, commands, stages, reruns and study. The first five take about 15
-minutes, and study, which trains everything three times, about 25.
+The parts are methods, metrics, commands, stages, reruns and study. The last trains everything three
+times, and is over half of the time.
 """
 
 import sys
