@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -32,14 +33,27 @@ def assert_nothing_is_left(project):
     wait_until(lambda: not list(project.root.glob(".evenodds/models/*partial*")), seconds=10)
 
 
+def cpu_seconds(process):
+    """Of the process and its descendants, running or ended."""
+    total = 0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(each.cpu_times()[:4])
+    return total
+
+
 @slow
 @pytest.mark.parametrize("ending", SIGNALS, ids=lambda s: s.name)
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_killed_stage(project, stage, ending):
     before = project.results()
+    # Midway is found by work done, which holds on a faster or a busier machine.
+    start = cpu_seconds(psutil.Process())
+    project.run("python", "src/stage.py", stage)
+    half = (cpu_seconds(psutil.Process()) - start) / 2
     dvc = project.start("dvc", "repro", "--force", "--single-item", stage)
-    project.wait_for(f"stage.py {stage}")
-    time.sleep(1.2 if stage in ("evaluate", "figures", "explore", "calibrate") else 0.25)
+    running = project.wait_for(f"stage.py {stage}")
+    wait_until(lambda: cpu_seconds(running) >= half)
     os.killpg(dvc.pid, ending)
     assert "Traceback" not in dvc.communicate()[0]
     assert dvc.returncode
