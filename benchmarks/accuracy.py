@@ -15,7 +15,7 @@ from peers import CALIBRATORS
 from tqdm import tqdm
 
 import evenodds
-from evenodds.reporting.page import Table, to_markdown
+from evenodds._render.page import TextTable, to_markdown
 
 
 def ours(method):
@@ -71,7 +71,7 @@ def main(suite="held_out"):
     header += [f"Brier, {name} ({subset.sum()})" for name, subset in subsets.items()]
     print(
         to_markdown(
-            [f"Mean regret x 1000 over {len(problems)} cases", Table([*header, "failed"], rows)]
+            [f"Mean regret x 1000 over {len(problems)} cases", TextTable([*header, "failed"], rows)]
         )
     )
 

@@ -11,7 +11,7 @@ import speed_library
 import speed_pipeline
 import speed_stages
 
-from evenodds.reporting.page import Heading, to_markdown
+from evenodds._render.page import Heading, to_markdown
 
 PARTS = {
     "methods": speed_library.methods,

@@ -9,7 +9,7 @@ import polars as pl
 from measure import best
 from speed_library import sample
 
-from evenodds.reporting.page import Table
+from evenodds._render.page import TextTable
 
 EVENODDS = str(Path(sys.executable).with_name("evenodds"))
 PEER_AUDIT = """
@@ -98,4 +98,4 @@ def commands():
                 .replace(f" {COLUMNS}", "")
             )
             table.append([name, f"{rows:,}", f"{seconds:.2f}", f"{megabytes:.0f}", *theirs])
-    yield Table(["command", "rows", "s", "MB", "peer, s", "peer, MB", "speed-up"], table)
+    yield TextTable(["command", "rows", "s", "MB", "peer, s", "peer, MB", "speed-up"], table)

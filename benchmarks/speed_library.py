@@ -19,7 +19,7 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
 import evenodds
-from evenodds.reporting.page import Table
+from evenodds._render.page import TextTable
 
 SIZES = (1_000, 100_000, 1_000_000)
 SHAPES = ("ties", "saturated", "rare", "weights")
@@ -197,7 +197,7 @@ def methods():
     rows = [
         row(name, partial(fit_and_apply, name), rivals) for name, rivals in METHOD_PEERS.items()
     ]
-    yield Table(["fit and apply, ms", *HEADER], rows)
+    yield TextTable(["fit and apply, ms", *HEADER], rows)
     yield f"auto at 7,000 rows: {seconds(fit_and_apply, 'auto', *sample(7000)):.2f} s"
 
 
@@ -214,7 +214,7 @@ def metrics():
     everything = {
         "all of the above": lambda *data: [job(*data) for _, job in METRIC_PEERS.values()]
     }
-    yield Table(
+    yield TextTable(
         ["metrics, ms", *HEADER], [*rows, row("full audit", partial(audited, None), everything)]
     )
     p, y, _ = sample(7000)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from measure import measure
 
-from evenodds.reporting.page import Table
+from evenodds._render.page import TextTable
 
 ROOT = Path(__file__).parents[1]
 MODELS = "logistic_regression,random_forest,h2o_naive_bayes,h2o_deep_learning,keras_mlp"
@@ -60,7 +60,7 @@ def reruns():
             ),
             timed("compare", "evenodds compare HEAD"),
         ]
-    yield Table(["job", "s", "MB"], rows)
+    yield TextTable(["job", "s", "MB"], rows)
 
 
 def study():
@@ -77,7 +77,7 @@ def study():
             timed(name, "dvc repro --force", f"experiment={name}") for name in ("fast", "smoke")
         ]
     plain = float(rows[0][1])
-    yield Table(
+    yield TextTable(
         ["forced run", "s", "MB", "of the plain way"],
         [[*row, f"{float(row[1]) / plain:.2f}"] for row in rows],
     )

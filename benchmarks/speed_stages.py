@@ -13,7 +13,7 @@ import polars as pl
 from measure import best
 from scipy.special import expit
 
-from evenodds.reporting.page import Table
+from evenodds._render.page import TextTable
 
 SIZES = (7_000, 70_000, 700_000)
 SHARES = "split.valid=0.1 split.calib=0.1"
@@ -81,4 +81,4 @@ def stages():
                 rows.setdefault(name, []).extend([f"{seconds:.2f}{ratio}", f"{megabytes:.0f}"])
     del os.environ["EVENODDS_OVERRIDES"]
     header = [cell for size in SIZES for cell in (f"{size:,} rows, s", "MB")]
-    yield Table(["job", *header], [[name, *cells] for name, cells in rows.items()])
+    yield TextTable(["job", *header], [[name, *cells] for name, cells in rows.items()])

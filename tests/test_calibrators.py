@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss
 
 from evenodds import METHODS, Calibrator, EvenoddsError
-from evenodds.calibration._table import locate
+from evenodds._core.table import locate
 
 P, Y = simulate()
 NEW = simulate(500, seed=1)[0]

@@ -15,12 +15,12 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
 from evenodds import EvenoddsError
-from evenodds.datasets.balancing import balance
-from evenodds.datasets.features import GROUP, LABEL, TIME, Encoder
-from evenodds.datasets.settings import Balance, Idx, OpenML, OwnTable, Split
-from evenodds.datasets.sources import read_dataset
-from evenodds.datasets.splitting import split
-from evenodds.workspace.composing import checked, composed
+from evenodds.pipeline.composing import checked, composed
+from evenodds.pipeline.data.balancing import balance
+from evenodds.pipeline.data.features import GROUP, LABEL, TIME, Encoder
+from evenodds.pipeline.data.settings import Balance, Idx, OpenML, OwnTable, Split
+from evenodds.pipeline.data.sources import read_dataset
+from evenodds.pipeline.data.splitting import split
 
 NONE = Balance(scope="none", limit=None)
 

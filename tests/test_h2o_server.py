@@ -14,7 +14,7 @@ from evenodds.models._h2o.server import java
 
 HOLD = """
 import sys, time, h2o
-from evenodds._exits import exits_cleanly
+from evenodds._core import exits_cleanly
 from evenodds.models._h2o.server import private_server
 with exits_cleanly(), private_server():
     print(h2o.connection().base_url, flush=True)

@@ -3,13 +3,13 @@
 import shutil
 
 import pytest
+from evenodds.analysis import claims
 from projects import ROOT
 
-from evenodds.analysis import claims
-from evenodds.analysis.claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTED, Check, verdict_of
-from evenodds.analysis.results import Results
+from evenodds._render.page import Heading, TextTable, to_html, to_markdown, to_text
 from evenodds.metrics import Interval
-from evenodds.reporting.page import Heading, Table, to_html, to_markdown, to_text
+from evenodds.pipeline.results.files import Results
+from evenodds.studies._claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTED, Check, verdict_of
 
 
 def test_the_rule():
@@ -55,7 +55,7 @@ def test_side_studies_are_marked_when_they_no_longer_match(project):
 
 def test_users_text_stays_text():
     hostile = "<b>x</b> | [a](b) *$1$* @you _i_ \x1b[2J\nhttps://a.example"
-    blocks = [Heading(hostile), Table([hostile], [[hostile]]), hostile]
+    blocks = [Heading(hostile), TextTable([hostile], [[hostile]]), hostile]
     assert "<b>" not in to_html(blocks)
     assert "\x1b" not in to_text(blocks)
     assert (

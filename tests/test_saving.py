@@ -1,10 +1,12 @@
 import json
+import pickle
 import random
 from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import simulate
+from sklearn.base import clone
 
 from evenodds import METHODS, Calibrator, EvenoddsError
 
@@ -86,3 +88,17 @@ def test_fuzzed_files_are_refused_or_predict_as_before(method, tmp_path):
                 calibrator.predict(EXPECTED["scores"]), EXPECTED[method], rtol=1e-13
             )
     assert refused > 240
+
+
+def test_pickles_of_0_2_0_still_predict_what_they_did():
+    folder = FIXTURES.with_name("pickles-0.2.0")
+    expected = json.loads((folder / "predictions.json").read_text())
+    for method, calibrator in pickle.loads((folder / "calibrators.pickle").read_bytes()).items():
+        found = calibrator.predict(expected["scores"])
+        np.testing.assert_allclose(found, expected["calibrators"][method], rtol=1e-12)
+        assert clone(calibrator).fit(*simulate(500)).method == method
+    for name, probabilities in expected["models"].items():
+        model = pickle.loads((folder / f"{name}.pickle").read_bytes())
+        np.testing.assert_allclose(model.predict_proba(expected["rows"]), probabilities, atol=1e-6)
+        assert clone(model).method == model.method
+        assert "CalibratedModel" in repr(model)

@@ -16,8 +16,8 @@ from conftest import simulate
 from scipy.special import logit
 
 import evenodds
+from evenodds._tables import reading as tables, scores
 from evenodds.cli import main
-from evenodds.datasets import scores, tables
 
 P, Y = simulate(200)
 P = P.round(3).clip(0.001, 0.999)

@@ -9,12 +9,12 @@ import yaml
 from projects import ROOT
 
 from evenodds import METHODS, EvenoddsError
-from evenodds.analysis.provenance import naive_bayes_inputs, seeds_inputs
+from evenodds.pipeline import fingerprints
+from evenodds.pipeline.composing import checked, composed
+from evenodds.pipeline.fingerprints import LIBRARIES, TRAINING_CODE
+from evenodds.pipeline.results.provenance import naive_bayes_inputs, seeds_inputs
+from evenodds.pipeline.training.trainer import trainings_at_once
 from evenodds.stages import compose
-from evenodds.training.trainer import trainings_at_once
-from evenodds.workspace import fingerprints
-from evenodds.workspace.composing import checked, composed
-from evenodds.workspace.fingerprints import LIBRARIES, TRAINING_CODE
 
 STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 

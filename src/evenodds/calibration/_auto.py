@@ -8,15 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from evenodds._core import PROBABILITY_LIMITS, Floats, Rows, Scores, Table, fine_slots
 from evenodds.calibration import _families as families
 from evenodds.calibration._curves import Blend, Curve, Identity
 from evenodds.calibration._families import smoothed
 from evenodds.calibration._fitted import Candidate
 from evenodds.calibration._folds import FOLDS, shuffled_folds
-from evenodds.calibration._inputs import Floats
 from evenodds.calibration._method import Method
-from evenodds.calibration._rows import PROBABILITY_LIMITS, Rows, Scores
-from evenodds.calibration._table import Table, fine_cells
 
 REPEATED_BELOW = 600  # rows; fewer are cross-validated twice
 SHARPNESS = 0.5  # a share falls by exp(-this) for each nat of total held-out log loss
@@ -25,19 +23,19 @@ DECISIVE, LEAST_SHARE = 0.7, 0.02
 FLOOR = 0.01  # over the number of rows: they cannot vouch for a smaller probability
 
 
-def _asinh_spline(cells: Table) -> Curve:
+def _asinh_spline(slots: Table) -> Curve:
     """For log-odds with long tails, such as naive Bayes gives."""
-    return families.spline(smoothed(cells._replace(x=np.arcsinh(cells.x))), "asinh_log_odds")
+    return families.spline(smoothed(slots._replace(x=np.arcsinh(slots.x))), "asinh_log_odds")
 
 
 CANDIDATES: dict[str, Callable[[Table], Curve]] = {
-    "uncalibrated": lambda cells: Identity(),
-    "shift": lambda cells: families.shift(smoothed(cells)),
-    "temperature": lambda cells: families.line_through_zero(smoothed(cells)),
-    "logistic": lambda cells: families.line(families.finite(cells), rising=True),
-    "platt": lambda cells: families.line(smoothed(cells), rising=True),
-    "beta": lambda cells: families.beta(smoothed(cells)),
-    "spline": lambda cells: families.spline(smoothed(cells)),
+    "uncalibrated": lambda slots: Identity(),
+    "shift": lambda slots: families.shift(smoothed(slots)),
+    "temperature": lambda slots: families.line_through_zero(smoothed(slots)),
+    "logistic": lambda slots: families.line(families.finite(slots), rising=True),
+    "platt": lambda slots: families.line(smoothed(slots), rising=True),
+    "beta": lambda slots: families.beta(smoothed(slots)),
+    "spline": lambda slots: families.spline(smoothed(slots)),
     "long_tailed_spline": _asinh_spline,
 }
 
@@ -54,7 +52,7 @@ class Auto(Method):
         size = table.weight.sum() ** 2 / (table.weight @ table.weight)
         table = Table(table.x, *(column * (size / table.weight.sum()) for column in table[1:]))
         floor = FLOOR / size
-        cells, losses = _cross_validate(rows, table, floor)
+        slots, losses = _cross_validate(rows, table, floor)
 
         shares = np.exp(-SHARPNESS * (losses[:, 0] - losses[:, 0].min()))
         shares[0] *= HEAD_START
@@ -66,7 +64,7 @@ class Auto(Method):
         shares /= shares.sum()
 
         parts = [
-            fit(cells) for fit, share in zip(CANDIDATES.values(), shares, strict=True) if share
+            fit(slots) for fit, share in zip(CANDIDATES.values(), shares, strict=True) if share
         ]
         figures = np.column_stack([shares, losses / size]).tolist()
         candidates = (Candidate(name, *row) for name, row in zip(CANDIDATES, figures, strict=True))
@@ -74,20 +72,20 @@ class Auto(Method):
 
 
 def _cross_validate(rows: Rows, table: Table, floor: float) -> tuple[Table, Floats]:
-    """The rows pooled into fine cells, and each candidate's total log loss and squared error."""
-    cell = fine_cells(table.x)
-    cells = table.grouped(cell)
-    cell = (np.cumsum(np.bincount(cell) > 0) - 1)[cell]
+    """The rows pooled into fine slots, and each candidate's total log loss and squared error."""
+    slot = fine_slots(table.x)
+    slots = table.grouped(slot)
+    slot = (np.cumsum(np.bincount(slot) > 0) - 1)[slot]
     repeats = shuffled_folds(rows, 2 if len(rows) < REPEATED_BELOW else 1)
     losses = np.zeros((len(CANDIDATES), 2))
     for assignment in repeats:
-        index, count = assignment * len(cells.x) + cell, FOLDS * len(cells.x)
+        index, count = assignment * len(slots.x) + slot, FOLDS * len(slots.x)
         sums = np.array([np.bincount(index, column, count) for column in table[1:]]).reshape(
             2, FOLDS, -1
         )
         for fold in range(min(FOLDS, len(rows))):
-            training = Table(cells.x, *np.delete(sums, fold, axis=1).sum(axis=1))
-            held = Table(cells.x, *sums[:, fold])
+            training = Table(slots.x, *np.delete(sums, fold, axis=1).sum(axis=1))
+            held = Table(slots.x, *sums[:, fold])
             training, held = (part.take(part.weight > 0) for part in (training, held))
             scores = Scores(held.x, "margin")
             p = floor + (1 - 2 * floor) * np.array(
@@ -96,4 +94,4 @@ def _cross_validate(rows: Rows, table: Table, floor: float) -> tuple[Table, Floa
             negatives = held.weight - held.positives
             losses[:, 0] -= np.log(p) @ held.positives + np.log1p(-p) @ negatives
             losses[:, 1] += (1 - p) ** 2 @ held.positives + p**2 @ negatives
-    return cells, losses / len(repeats)
+    return slots, losses / len(repeats)

@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from evenodds._errors import EvenoddsError
-from evenodds.calibration._curves import Curve, Logistic, Steps
-from evenodds.calibration._inputs import Floats
-from evenodds.calibration._isotonic import isotonic_curve
-from evenodds.calibration._method import Method
-from evenodds.calibration._rows import Axis, Rows, logit
-from evenodds.calibration._table import (
+from evenodds._core import (
+    Axis,
+    EvenoddsError,
+    Floats,
+    Rows,
     Strategy,
     Table,
     locate,
+    logit,
     pool,
     quantile_edges,
     uniform_edges,
 )
+from evenodds.calibration._curves import Curve, Logistic, Steps
+from evenodds.calibration._isotonic import isotonic_curve
+from evenodds.calibration._method import Method
 
 
 def bin_edges(rows: Rows, bins: int, strategy: Strategy, axis: Axis = "probability") -> Floats:

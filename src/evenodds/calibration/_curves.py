@@ -6,9 +6,7 @@ from typing import ClassVar, get_args
 
 import numpy as np
 
-from evenodds.calibration._inputs import Floats
-from evenodds.calibration._rows import Axis, Scores, sigmoid
-from evenodds.calibration._table import locate
+from evenodds._core import Axis, Floats, Scores, locate, sigmoid
 
 
 def _require(condition: object, what: str) -> None:

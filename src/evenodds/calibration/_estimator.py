@@ -8,11 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from evenodds._errors import EvenoddsError
-from evenodds.calibration import Fitted, Rows, load, method_named, save
-from evenodds.calibration._fitted import Candidate
-from evenodds.calibration._inputs import Floats, ScoreType
-from evenodds.calibration._table import Strategy
+from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, Strategy
+from evenodds.calibration._fitted import Candidate, Fitted
+from evenodds.calibration._format import load, save
+from evenodds.calibration._register import method_named
 
 
 class NotCalibratedError(EvenoddsError, NotFittedError):  # type: ignore[misc]
@@ -39,6 +38,12 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
         Whether a higher score always gets a higher probability, short of rounding.
     candidates_ : tuple of (name, share, log_loss, brier)
         For "auto", each curve's share of the blend and its cross-validated losses.
+
+    Examples
+    --------
+    >>> scores, labels = [0.1, 0.1, 0.1, 0.1, 0.9, 0.9, 0.9, 0.9], [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> Calibrator("isotonic").fit(scores, labels).predict([0.1, 0.5, 0.9])
+    array([0.25, 0.5 , 0.75])
     """
 
     fitted_: Fitted
@@ -63,7 +68,7 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         """Fit to rows that the classifier was not trained on. Each has shape (n,) or (n, 1)."""
         method = method_named(self.method, bins=self.bins, strategy=self.strategy)
-        rows = Rows.checked(
+        rows = Rows.from_arrays(
             scores, labels, sample_weight, score_type=self.score_type, pos_label=self.pos_label
         )
         self.fitted_ = method.fit(rows)

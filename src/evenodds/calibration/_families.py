@@ -5,11 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from evenodds._core import (
+    Axis,
+    Floats,
+    Solution,
+    Table,
+    fine_slots,
+    log_loss_sum,
+    logit,
+    quantile_edges,
+    sigmoid,
+    solve,
+)
 from evenodds.calibration._curves import BetaCurve, Logistic, log_probabilities
-from evenodds.calibration._inputs import Floats
-from evenodds.calibration._newton import Solution, log_loss_sum, solve
-from evenodds.calibration._rows import Axis, logit, sigmoid
-from evenodds.calibration._table import Table, fine_cells, quantile_edges
 
 WARM_START_ROWS = 4096
 LEAST_RISE = 1e-6  # in log-odds over the scores' range: enough to keep the ranking
@@ -40,7 +48,7 @@ def finite(table: Table) -> Table:
 
 
 def coarsened(table: Table) -> Table:
-    return table.grouped(fine_cells(table.x))
+    return table.grouped(fine_slots(table.x))
 
 
 def _regress(
@@ -77,10 +85,10 @@ def line_through_zero(table: Table) -> Logistic:
     return Logistic("log_odds", np.zeros(1), slope, 0.0)
 
 
-def shift(cells: Table) -> Logistic:
+def shift(slots: Table) -> Logistic:
     """The log-odds plus the constant that makes the mean probability the base rate."""
-    x, weight, positives = cells
-    low, high = logit(np.array([cells.base_rate]))[0] - np.array([x.max(), x.min()])
+    x, weight, positives = slots
+    low, high = logit(np.array([slots.base_rate]))[0] - np.array([x.max(), x.min()])
     for _ in range(50):
         level = (low + high) / 2
         low, high = (level, high) if weight @ sigmoid(x + level) < positives.sum() else (low, level)
@@ -119,13 +127,13 @@ def parabola(table: Table) -> Logistic:
     return basis.curve(_regress(table, basis, rising=True, intercept=True).coefficients)
 
 
-def spline(cells: Table, axis: Axis = "log_odds") -> Logistic:
-    """A rising quadratic spline through sorted cells, penalised for changes of slope.
+def spline(slots: Table, axis: Axis = "log_odds") -> Logistic:
+    """A rising quadratic spline through sorted slots, penalised for changes of slope.
 
     The penalty is the one with the highest marginal likelihood, by Laplace's approximation.
     """
-    x, weight, positives = cells
-    straight = line(cells, axis, rising=True)
+    x, weight, positives = slots
+    straight = line(slots, axis, rising=True)
     p = sigmoid(straight.log_odds(x))
     information = weight * (p * (1 - p) + 1e-12)
     information /= information.sum()

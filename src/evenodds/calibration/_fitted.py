@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._errors import EvenoddsError
+from evenodds._core import EvenoddsError, Floats, Scores, ScoreType, as_scores
 from evenodds.calibration._curves import Bracket, Curve
-from evenodds.calibration._inputs import Floats, ScoreType, as_scores
-from evenodds.calibration._rows import Scores
 
 CHUNK = 1 << 16  # rows at a time, so that the temporaries stay in cache
 

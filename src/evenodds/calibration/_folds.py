@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from evenodds._errors import EvenoddsError
-from evenodds.calibration._inputs import Floats, Indices
+from evenodds._core import EvenoddsError, Floats, Indices, Rows
 from evenodds.calibration._method import Method
-from evenodds.calibration._rows import Rows
 
 FOLDS = 5
 

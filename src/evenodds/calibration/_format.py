@@ -7,11 +7,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from evenodds._errors import EvenoddsError
-from evenodds._files import digest, write_json
+from evenodds._core import EvenoddsError, Floats, ScoreType, digest, write_json
 from evenodds.calibration._curves import Curve
 from evenodds.calibration._fitted import Candidate, Fitted
-from evenodds.calibration._inputs import Floats, ScoreType
 
 FORMAT = "evenodds-calibrator"
 VERSION = 1

@@ -2,11 +2,9 @@
 
 import numpy as np
 
+from evenodds._core import Axis, Floats, Rows, Table, isotonic_blocks, run_starts
 from evenodds.calibration._curves import Bracket, Curve, Polyline, Steps
-from evenodds.calibration._inputs import Floats
 from evenodds.calibration._method import Method
-from evenodds.calibration._rows import Axis, Rows
-from evenodds.calibration._table import Table, isotonic_blocks, run_starts
 
 
 def isotonic_curve(table: Table, axis: Axis) -> Polyline:

@@ -4,11 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from evenodds._errors import EvenoddsError
+from evenodds._core import EvenoddsError, Rows, Strategy, check_bins
 from evenodds.calibration._curves import Curve, Identity, Polyline
 from evenodds.calibration._fitted import Candidate, Fitted
-from evenodds.calibration._rows import Rows
-from evenodds.calibration._table import Strategy, check_bins
 
 METHODS: dict[str, type["Method"]] = {}
 

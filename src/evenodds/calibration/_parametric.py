@@ -1,9 +1,9 @@
 """Methods that fit a smooth curve to the log-odds."""
 
+from evenodds._core import Rows
 from evenodds.calibration import _families as families
 from evenodds.calibration._curves import Curve
 from evenodds.calibration._method import Method
-from evenodds.calibration._rows import Rows
 
 
 class Platt(Method):

@@ -4,8 +4,7 @@ import os
 from collections.abc import Sequence
 from importlib import import_module
 
-from evenodds._errors import needs_extra
-from evenodds._exits import exits_cleanly
+from evenodds._core import exits_cleanly, needs_extra
 from evenodds.cli._parser import parser
 
 __all__ = ["main"]

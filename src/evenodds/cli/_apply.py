@@ -5,11 +5,9 @@ from argparse import Namespace
 
 import polars as pl
 
+from evenodds._tables import Cells, extend, open_table
 from evenodds.calibration import load
 from evenodds.cli._common import check_free
-from evenodds.datasets.cells import Cells
-from evenodds.datasets.extending import extend
-from evenodds.datasets.tables import open_table
 
 
 def run(options: Namespace) -> None:

@@ -7,15 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from evenodds._errors import EvenoddsError
-from evenodds._files import write_text
-from evenodds.calibration import Indices
+from evenodds._core import EvenoddsError, Indices, write_text
+from evenodds._render import Block, Heading, Image, TextTable, interval, to_html, to_text, verdict
+from evenodds._tables import ScoreFile
 from evenodds.cli._common import check_free, score_file
-from evenodds.datasets.scores import ScoreFile
 from evenodds.metrics import Audit, Interval, audit, difference_interval, percentile_interval
-from evenodds.reporting.page import Block, Heading, Image, Table, to_html, to_text
-from evenodds.reporting.verdict import verdict
-from evenodds.reporting.wording import interval
 
 MAX_SCORES, MAX_GROUPS = 12, 100
 SHOWN = ("brier", "log_loss", "auc", "accuracy", "ece", "smooth_ece", "miscalibration")
@@ -29,7 +25,7 @@ def run(options: Namespace) -> None:
     check_free(options, options.html)
     if len(options.score) > MAX_SCORES:
         raise EvenoddsError(f"An audit takes at most {MAX_SCORES} score columns. Name fewer.")
-    file = score_file(options, options.score, by=options.by)
+    file = score_file(options, options.score, by=[options.by] if options.by else [])
     overall = _audits(file, slice(None), options)
     groups = {name: _audits(file, rows, options) for name, rows in _groups(file).items()}
     if options.json:
@@ -59,13 +55,14 @@ def _audits(file: ScoreFile, rows: Indices | slice, options: Namespace) -> Audit
 
 
 def _groups(file: ScoreFile) -> dict[str, Indices]:
-    if file.groups is None:
+    if not file.groups:
         return {}
-    if (count := file.groups.n_unique()) > MAX_GROUPS:
+    (column,) = (each.fill_null("(empty)") for each in file.groups.values())
+    if (count := column.n_unique()) > MAX_GROUPS:
         raise EvenoddsError(
             f"--by gives {count:,} groups, over the limit of {MAX_GROUPS}. Choose a coarser column."
         )
-    rows = {name: np.flatnonzero(file.groups == name) for name in file.groups.unique().sort()}
+    rows = {name: np.flatnonzero(column == name) for name in column.unique().sort()}
     return {
         name: kept
         for name, kept in rows.items()
@@ -107,11 +104,11 @@ def _section(audits: Audits, options: Namespace) -> Iterator[Block]:
     )
     table = [[metric, *(cell(name, metric) for name in audits)] for metric in SHOWN]
     table.append(["slope", *(interval(each.slope_interval(), 3) for each in audits.values())])
-    yield Table(["metric", *audits], table)
+    yield TextTable(["metric", *audits], table)
     for name, each in audits.items():
         yield f"{name}: {verdict(each)}"
     if draws and len(audits) > 1:
-        yield Table(
+        yield TextTable(
             ["paired difference", *COMPARED],
             [
                 [f"{a} minus {b}", *(gap(a, b, metric) for metric in COMPARED)]
@@ -119,8 +116,7 @@ def _section(audits: Audits, options: Namespace) -> Iterator[Block]:
             ],
         )
     if options.html:
-        from evenodds.reporting.audit_figure import diagrams
-        from evenodds.reporting.canvas import png
+        from evenodds._render import diagrams, png
 
         caption = (
             "Reliability diagrams. Calibrated scores would stay in the band 95% of the time at "

@@ -3,11 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from evenodds._errors import EvenoddsError
-from evenodds._files import read_json
-from evenodds.analysis.provenance import stale_parts
-from evenodds.analysis.results import PROVENANCE
-from evenodds.workspace.composing import checked, composed
+from evenodds._core import EvenoddsError, read_json
+from evenodds.pipeline import PROVENANCE, checked, composed, stale_parts
 
 
 def run(options: Namespace) -> None:

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evenodds._errors import EvenoddsError
+from evenodds._core import EvenoddsError
 
 if TYPE_CHECKING:
-    from evenodds.calibration import ScoreType
-    from evenodds.datasets.scores import ScoreFile
+    from evenodds._core import ScoreType
+    from evenodds._tables import ScoreFile
 
 
 def check_free(options: Namespace, *targets: str | Path | None) -> None:
-    """Before any work is done, so that none is wasted."""
+    """Refuse to overwrite a file without --force. Call it first, so that no work is wasted."""
     for target in targets:
         if target is not None and target != "-" and Path(target).exists():
             if not Path(target).is_file():
@@ -29,13 +29,13 @@ def score_file(
     options: Namespace,
     scores: Sequence[str],
     score_type: "ScoreType" = "probability",
-    by: str | None = None,
+    by: Sequence[str] = (),
 ) -> "ScoreFile":
-    from evenodds.datasets.scores import read_scores
+    from evenodds._tables import read_scores
 
     shared = {
         key: vars(options)[key]
-        for key in ("weight", "positive", "percent", "drop_missing", "sheet")
+        for key in ("weight", "count", "cluster", "positive", "percent", "drop_missing", "sheet")
     }
     found = read_scores(options.file, options.label, scores, score_type=score_type, by=by, **shared)
     if found.dropped:

@@ -5,21 +5,20 @@ from argparse import Namespace
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from evenodds._files import replacing, write_text
-from evenodds.analysis.comparison import WORSE, Comparison, Move
-from evenodds.analysis.revisions import Revision
-from evenodds.cli._common import check_free
-from evenodds.reporting.page import (
+from evenodds._core import replacing, write_text
+from evenodds._render import (
     Block,
     Bullets,
     Heading,
     Image,
-    Table,
+    TextTable,
+    number,
     to_html,
     to_markdown,
     to_text,
 )
-from evenodds.reporting.wording import number
+from evenodds.cli._common import check_free
+from evenodds.pipeline import WORSE, Comparison, Move, Revision
 
 MOST_ON_TERMINAL = 30
 REGRESSED = 3
@@ -33,8 +32,8 @@ def run(options: Namespace) -> None:
     )
     print(to_text(list(_blocks(comparison, MOST_ON_TERMINAL))))
     if options.html or figure:
-        from evenodds.reporting.canvas import png
-        from evenodds.reporting.study_figures import overlay
+        from evenodds._render import png
+        from evenodds.pipeline import overlay
 
         sides = (comparison.before, comparison.after)
         image = png(
@@ -69,7 +68,7 @@ def _blocks(comparison: Comparison, most: int | None) -> Iterator[Block]:
     yield Heading(f"From {comparison.before.name} to {comparison.after.name}", 1)
     yield Heading("Settings")
     changes = comparison.changed_settings()
-    yield Table(["Setting", "Before", "After"], changes) if changes else "No setting changed."
+    yield TextTable(["Setting", "Before", "After"], changes) if changes else "No setting changed."
     if notes := comparison.added_and_removed():
         yield Bullets(notes)
     yield Heading("Metrics")
@@ -93,7 +92,7 @@ def _blocks(comparison: Comparison, most: int | None) -> Iterator[Block]:
         "Noise is the bound that 95% of bootstrap draws keep for all these metrics at once; it "
         "leaves out the variation between training runs."
     )
-    yield Table(
+    yield TextTable(
         ["Model", "Method", "Metric", "Before", "After", "Change", "Noise", "Verdict"],
         list(map(_row, moves[:most])),
     )

@@ -4,12 +4,11 @@ from argparse import Namespace
 
 import numpy as np
 
-from evenodds._errors import EvenoddsError
-from evenodds.calibration import Method, Rows, ScoreType, method_named, out_of_fold, save
+from evenodds._core import EvenoddsError, Rows, ScoreType
+from evenodds._render import Block, TextTable, interval, number, to_text
+from evenodds.calibration import Method, method_named, out_of_fold, save
 from evenodds.cli._common import check_free, score_file
 from evenodds.metrics import direction, mean_losses
-from evenodds.reporting.page import Block, Table, to_text
-from evenodds.reporting.wording import interval, number
 
 MOST_ROWS = 200_000  # for the estimate of the gain; more would only cost time
 OUTLOOKS = {
@@ -24,7 +23,7 @@ def run(options: Namespace) -> None:
     method = method_named(options.method, bins=options.bins, strategy=options.strategy)
     score_type: ScoreType = "margin" if options.margin else "probability"
     file = score_file(options, [options.score], score_type)
-    rows = Rows.checked(
+    rows = Rows.from_arrays(
         file.scores[options.score], file.labels, file.weights, score_type=score_type
     )
     fitted = method.fit(rows)
@@ -49,6 +48,6 @@ def _gain(method: Method, rows: Rows) -> list[Block]:
     return [
         f"Cross-validated on {len(rows):,} rows, each scored by a calibrator fitted without it "
         f"(5 folds; lower is better).{margins}",
-        Table(["metric", "before", "after", "change (95% interval)"], table),
+        TextTable(["metric", "before", "after", "change (95% interval)"], table),
         outlook,
     ]

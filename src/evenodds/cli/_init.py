@@ -10,11 +10,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from evenodds._errors import EvenoddsError
-from evenodds._files import write_text
-from evenodds.calibration import sigmoid
+from evenodds._core import EvenoddsError, sigmoid, write_text
+from evenodds.pipeline import PACKAGE
 from evenodds.stages import compose
-from evenodds.workspace.fingerprints import PACKAGE
 
 COPIED = ("dvc.yaml", ".dvc/config", ".dvcignore", ".gitattributes", ".gitignore")
 COMPOSED = ("params.yaml", "fingerprints.json")

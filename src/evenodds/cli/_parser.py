@@ -1,7 +1,9 @@
 """Every command's arguments."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser
 from pathlib import Path
+
+from evenodds.cli._file_options import add_force, add_input, add_outcomes, add_output, add_percent
 
 
 def parser() -> ArgumentParser:
@@ -29,64 +31,8 @@ def parser() -> ArgumentParser:
     return top
 
 
-def _input(command: ArgumentParser) -> None:
-    command.add_argument(
-        "file", help="CSV, TSV, gzip of those, Parquet or xlsx; - for standard input"
-    )
-    command.add_argument("--sheet", help="the sheet of an xlsx file, if several have the columns")
-
-
-def _percent(command: ArgumentParser) -> None:
-    command.add_argument(
-        "--percent",
-        action=BooleanOptionalAction,
-        help="whether scores without a %% sign are percentages",
-    )
-
-
-def _outcomes(command: ArgumentParser) -> None:
-    _input(command)
-    command.add_argument("--label", required=True, metavar="COL", help="the column of outcomes")
-    command.add_argument(
-        "--positive",
-        metavar="LABEL",
-        help="needed unless labels are 0/1, -1/1, true/false or yes/no",
-    )
-    command.add_argument("--weight", metavar="COL", help="a column of sample weights")
-    command.add_argument(
-        "--drop-missing", action="store_true", help="drop and count rows with an unreadable value"
-    )
-    _percent(command)
-    command.add_argument(
-        "--bins", type=int, default=10, help="of ECE and the binned methods (default: 10)"
-    )
-    command.add_argument(
-        "--strategy",
-        choices=["uniform", "quantile"],
-        default="uniform",
-        help="equal-width (default) or equal-count bins",
-    )
-
-
-def _force(command: ArgumentParser) -> None:
-    command.add_argument("--force", action="store_true", help="replace an output file that exists")
-
-
-def _extended(command: ArgumentParser) -> None:
-    command.add_argument(
-        "-o",
-        "--output",
-        required=True,
-        help=".csv, .tsv, .csv.gz, .tsv.gz or .parquet; - for standard output",
-    )
-    command.add_argument(
-        "--column", default="calibrated", help="the new column's name (default: calibrated)"
-    )
-    _force(command)
-
-
 def _audit(command: ArgumentParser) -> None:
-    _outcomes(command)
+    add_outcomes(command)
     command.add_argument(
         "--score",
         required=True,
@@ -105,11 +51,11 @@ def _audit(command: ArgumentParser) -> None:
         "--json", action="store_true", help="print every metric's point value as JSON"
     )
     command.add_argument("--html", type=Path, metavar="FILE", help="write a self-contained report")
-    _force(command)
+    add_force(command)
 
 
 def _fit(command: ArgumentParser) -> None:
-    _outcomes(command)
+    add_outcomes(command)
     command.add_argument("--score", required=True, metavar="COL", help="the column of scores")
     command.add_argument("--margin", action="store_true", help="the scores are margins or log-odds")
     command.add_argument(
@@ -118,20 +64,20 @@ def _fit(command: ArgumentParser) -> None:
     command.add_argument(
         "-o", "--output", required=True, type=Path, help="the calibrator's JSON file"
     )
-    _force(command)
+    add_force(command)
 
 
 def _apply(command: ArgumentParser) -> None:
     command.add_argument("calibrator", type=Path, help="a file saved by fit")
-    _input(command)
+    add_input(command)
     command.add_argument("--score", required=True, metavar="COL", help="the column of scores")
     command.add_argument(
         "--keep-missing",
         action="store_true",
         help="count rows with an unreadable score, and leave their new cell empty",
     )
-    _percent(command)
-    _extended(command)
+    add_percent(command)
+    add_output(command)
 
 
 def _init(command: ArgumentParser) -> None:
@@ -141,12 +87,12 @@ def _init(command: ArgumentParser) -> None:
 
 
 def _predict(command: ArgumentParser) -> None:
-    _input(command)
+    add_input(command)
     command.add_argument("--model", required=True, help="a model that `dvc repro` has trained here")
     command.add_argument(
         "--method", default="auto", help="one of the study's calibrators (default: auto)"
     )
-    _extended(command)
+    add_output(command)
 
 
 def _sweep(command: ArgumentParser) -> None:
@@ -184,4 +130,4 @@ def _compare(command: ArgumentParser) -> None:
         action="store_true",
         help="exit with 3 if Brier score, log loss or AUC got worse beyond noise",
     )
-    _force(command)
+    add_force(command)

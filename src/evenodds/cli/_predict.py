@@ -4,12 +4,9 @@ from argparse import Namespace
 
 import polars as pl
 
-from evenodds.analysis.deployed import deployed
+from evenodds._tables import Cells, extend, open_table
 from evenodds.cli._common import check_free
-from evenodds.datasets.cells import Cells
-from evenodds.datasets.extending import extend
-from evenodds.datasets.own import feature
-from evenodds.datasets.tables import open_table
+from evenodds.pipeline import deployed, feature
 
 
 def run(options: Namespace) -> None:

@@ -6,11 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from evenodds._errors import EvenoddsError
-from evenodds._files import replacing, write_text
-from evenodds.reporting.page import Block, Table, to_text
-from evenodds.reporting.wording import number
-from evenodds.sweeping.multirun import sweep
+from evenodds._core import EvenoddsError, replacing, write_text
+from evenodds._render import Block, TextTable, number, to_text
+from evenodds.pipeline import sweep
 
 IDENTITY = ("model", "calibrator")  # swept or not, these are the columns `model` and `method`
 
@@ -62,8 +60,8 @@ def run(options: Namespace) -> None:
 
 
 def _draw(folder: Path, table: pl.DataFrame, swept: list[str], looks: dict[str, Any]) -> None:
-    from evenodds.reporting.canvas import png
-    from evenodds.reporting.sweep_figures import against
+    from evenodds._render import png
+    from evenodds.pipeline import against
 
     for key in swept or ["method"]:
         with replacing(
@@ -80,7 +78,7 @@ def _summary(table: pl.DataFrame, swept: list[str], folder: Path) -> list[Block]
             scores = (number(found[metric]) for metric in ("brier", "log_loss", "ece"))
             rows.append([model, end, found["method"], *(found[key] for key in swept), *scores])
     return [
-        Table(["model", "Brier is", "method", *swept, "brier", "log_loss", "ece"], rows),
+        TextTable(["model", "Brier is", "method", *swept, "brier", "log_loss", "ece"], rows),
         "These are extremes on the validation rows, so the lowest flatters itself.",
         f"All {len(table)} results: {folder / 'results.csv'}",
     ]

@@ -7,16 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._errors import EvenoddsError, unknown
-from evenodds.calibration import Floats, Rows, Strategy, sigmoid
-from evenodds.calibration._table import check_bins
-from evenodds.metrics._bootstrap import (
-    Interval,
-    Resampler,
-    bootstrap,
-    defined,
-    percentile_interval,
-)
+from evenodds._core import EvenoddsError, Floats, Rows, Strategy, check_bins, sigmoid, unknown
+from evenodds.metrics._bootstrap import Interval, Resampler, bootstrap, defined, percentile_interval
 from evenodds.metrics._noise import normal_interval
 from evenodds.metrics._reliability import Reliability, binned_reliability, corp_reliability
 from evenodds.metrics._samples import Forecasts, Samples, merged_bins, spiegelhalter_sums
@@ -239,6 +231,12 @@ def audit(
         Weights of the means. Tests and intervals still count each row as one observation.
     pos_label : object
         The positive class. Not needed for 0/1, -1/1, true/false or yes/no.
+
+    Examples
+    --------
+    >>> found = audit([0, 0, 1, 1], [0.25, 0.5, 0.5, 0.75])
+    >>> found["brier"], found["auc"]
+    (0.15625, 0.875)
     """
-    rows = Rows.checked(probabilities, labels, sample_weight, pos_label=pos_label)
+    rows = Rows.from_arrays(probabilities, labels, sample_weight, pos_label=pos_label)
     return Audit(rows, bins, strategy)

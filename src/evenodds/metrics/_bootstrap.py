@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenodds._errors import EvenoddsError
-from evenodds._progress import progress
-from evenodds.calibration import Floats, Rows, Strategy
-from evenodds.calibration._table import run_starts
+from evenodds._core import EvenoddsError, Floats, Rows, Strategy, progress, run_starts
 from evenodds.metrics._samples import Forecasts, Samples
 
 BATCH = 1 << 18  # draws times rows

@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from evenodds.calibration import Floats, Rows
+from evenodds._core import Floats, Rows
 from evenodds.metrics._bootstrap import Interval, tails
 from evenodds.metrics._samples import Forecasts
 

@@ -5,9 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from evenodds.calibration import Floats, Rows
-from evenodds.calibration._isotonic import isotonic_curve
-from evenodds.calibration._table import Table, fine_cells, isotonic_blocks
+from evenodds._core import Floats, Rows, Table, fine_slots, isotonic_blocks
+from evenodds.calibration import isotonic_curve
 from evenodds.metrics._bootstrap import tails
 from evenodds.metrics._samples import Samples
 
@@ -51,20 +50,20 @@ def binned_reliability(samples: Samples, level: float) -> Reliability:
 def corp_reliability(rows: Rows, level: float) -> Reliability:
     """Isotonic regression (Dimitriadis, Gneiting and Jordan, 2021).
 
-    The band comes from outcomes simulated at the forecasts, pooled into fine cells.
+    The band comes from outcomes simulated at the forecasts, pooled into fine slots.
     """
     pooled = rows.pooled("score")
     curve = isotonic_curve(pooled, "score")
     weight = np.diff(np.cumsum(pooled.weight)[np.searchsorted(pooled.x, curve.knots)], prepend=0)
 
-    table, cell = rows.table("score"), fine_cells(rows.scores.log_odds)
-    cells = table.grouped(cell)
-    squares = np.bincount(cell, table.weight**2)
-    sizes = np.round(cells.weight**2 / squares[np.bincount(cell) > 0]).astype(int)
-    forecast = cells.x.clip(0, 1)
+    table, slot = rows.table("score"), fine_slots(rows.scores.log_odds)
+    slots = table.grouped(slot)
+    squares = np.bincount(slot, table.weight**2)
+    sizes = np.round(slots.weight**2 / squares[np.bincount(slot) > 0]).astype(int)
+    forecast = slots.x.clip(0, 1)
     fits = []
     for hits in np.random.default_rng(0).binomial(sizes, forecast, (BAND_DRAWS, len(sizes))):
-        bounds, rates = isotonic_blocks(Table(forecast, cells.weight, cells.weight * hits / sizes))
+        bounds, rates = isotonic_blocks(Table(forecast, slots.weight, slots.weight * hits / sizes))
         fits.append(np.repeat(rates, np.diff(bounds)))
     low, high = np.quantile(fits, tails(level), axis=0)
     return Reliability("corp", curve.knots, curve.values, weight, forecast, low, high)

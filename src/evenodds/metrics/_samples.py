@@ -10,11 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenodds.calibration import Floats, Indices, Strategy
-from evenodds.calibration._families import line, separated
-from evenodds.calibration._newton import Solution, solve
-from evenodds.calibration._rows import Scores
-from evenodds.calibration._table import Table, isotonic_blocks, quantile_edges, uniform_edges
+from evenodds._core import (
+    Floats,
+    Indices,
+    Scores,
+    Solution,
+    Strategy,
+    Table,
+    isotonic_blocks,
+    quantile_edges,
+    solve,
+    uniform_edges,
+)
+from evenodds.calibration import line, separated
 from evenodds.metrics._smooth_ece import smooth_ece
 
 EPSILON = float(np.finfo(float).eps)

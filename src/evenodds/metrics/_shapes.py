@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from evenodds.calibration import Floats, Rows
-from evenodds.calibration._table import locate, uniform_edges
+from evenodds._core import Floats, Rows, locate, uniform_edges
 
 ROC_POINTS = 120
 

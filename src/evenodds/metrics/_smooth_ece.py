@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evenodds.calibration import Floats
+from evenodds._core import Floats
 
-CELLS = 1024
-LEAST_WIDTH = 1e-3  # about one cell
+SLOTS = 1024
+LEAST_WIDTH = 1e-3  # about one slot
 STEPS = 4
 
 
@@ -20,13 +20,13 @@ def smooth_ece(residuals_between: Callable[[Floats], Floats]) -> Floats:
     """
     from scipy.fft import dct, idct
 
-    spectrum = dct(residuals_between(np.arange(1, CELLS) / CELLS))
-    decay = -0.5 * (np.pi * np.arange(CELLS)) ** 2
+    spectrum = dct(residuals_between(np.arange(1, SLOTS) / SLOTS))
+    decay = -0.5 * (np.pi * np.arange(SLOTS)) ** 2
 
     def error(width: Floats) -> Floats:
-        kept = min(CELLS, int(3 / width.min()) + 1)  # the rest are damped below 1e-19
+        kept = min(SLOTS, int(3 / width.min()) + 1)  # the rest are damped below 1e-19
         damped = spectrum[:, :kept] * np.exp(width[:, None] ** 2 * decay[:kept])
-        return np.asarray(np.abs(idct(damped, n=CELLS)).sum(axis=1))
+        return np.asarray(np.abs(idct(damped, n=SLOTS)).sum(axis=1))
 
     def excess(log_width: Floats) -> Floats:
         return np.asarray(np.log(error(np.exp(log_width)) + 1e-12) - log_width)

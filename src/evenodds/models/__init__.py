@@ -1,29 +1,5 @@
-"""One adapter each for scikit-learn, H2O and Keras. A library loads only when it is asked for."""
+"""`CalibratedModel`, and an adapter for each library of models."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from evenodds._errors import EvenoddsError, needs_extra
-
-if TYPE_CHECKING:
-    from evenodds.models._adapter import Adapter
-
-
-def adapter_class(library: str) -> type["Adapter"]:
-    with needs_extra(library):
-        adapter: type[Adapter] = import_module(f"evenodds.models._{library}.adapter").ADAPTER
-    return adapter
-
-
-def library_of(model: object) -> str:
-    homes = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
-    for library in ("h2o", "keras"):
-        if library in homes:
-            return library
-    can_score = hasattr(model, "predict_proba") or hasattr(model, "decision_function")
-    if can_score and hasattr(model, "fit") and not isinstance(model, type):
-        return "sklearn"
-    raise EvenoddsError(
-        f"{type(model).__name__} is not a supported classifier. Pass an H2O estimator, a Keras "
-        "model, or a scikit-learn classifier with predict_proba or decision_function."
-    )
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from evenodds._errors import EvenoddsError
+from evenodds._core import EvenoddsError
 
 Vector: TypeAlias = NDArray[Any]
 OnProgress: TypeAlias = Callable[[float], None]
@@ -40,7 +40,6 @@ class Prediction(NamedTuple):
 class Adapter(ABC):
     """A model, and the options that its library's training call takes."""
 
-    floats: ClassVar[type] = np.float64  # the precision in which the library computes
     _classes: list[Any] | None = None
 
     def __init__(self, model: Any, fit_options: dict[str, Any] | None = None) -> None:
@@ -84,6 +83,10 @@ class Adapter(ABC):
 
     @abstractmethod
     def predict(self, features: Any) -> Prediction: ...
+
+    def losses(self) -> list[float]:
+        """The training loss after each epoch, if the model has epochs."""
+        return []
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...

@@ -6,15 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from evenodds._errors import EvenoddsError
-from evenodds._labels import positive_class, spelling
-from evenodds.calibration import Floats, method_named
-from evenodds.calibration._estimator import Calibrator, NotCalibratedError
-from evenodds.calibration._inputs import as_labels, as_weights, same_length
+from evenodds._core import (
+    EvenoddsError,
+    Floats,
+    as_labels,
+    as_weights,
+    positive_class,
+    same_length,
+    spelling,
+)
+from evenodds.calibration import Calibrator, NotCalibratedError, method_named
 from evenodds.metrics import Audit, audit
-from evenodds.models import adapter_class, library_of
 from evenodds.models._adapter import Adapter, Prediction, Vector
-from evenodds.models._rows import take, unshuffled_folds
+from evenodds.models._folds import take, unshuffled_folds
+from evenodds.models._register import adapter_class, library_of
 
 
 class CalibratedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -42,6 +47,14 @@ class CalibratedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The labels in sorted order, as the columns of `predict_proba` are.
     calibrators_ : list of Calibrator
         One after `calibrate`; one for each fold after `fit`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.svm import LinearSVC
+    >>> X, y = make_classification(300, random_state=0)
+    >>> CalibratedModel(LinearSVC()).fit(X, y).predict_proba(X[:3]).shape
+    (3, 2)
     """
 
     def __init__(

@@ -3,8 +3,7 @@
 import sys
 from importlib import import_module
 
-from evenodds._errors import needs_extra
-from evenodds._exits import exits_cleanly
+from evenodds._core import exits_cleanly, needs_extra
 
 
 def main() -> None:

@@ -9,9 +9,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from evenodds._errors import EvenoddsError
-from evenodds.workspace.paths import REPORT
-from evenodds.workspace.settings import Settings
+from evenodds._core import EvenoddsError
+from evenodds.pipeline import REPORT, Settings
 
 
 def catch_up(before: dict[str, Any], settings: Settings) -> None:
@@ -31,10 +30,9 @@ def catch_up(before: dict[str, Any], settings: Settings) -> None:
 
 def _train(settings: Settings, names: set[str]) -> None:
     # Imported here, since every `dvc repro` waits for `compose`.
+    from evenodds.pipeline import follow_dvc, trained, trainings_at_once
     from evenodds.stages._prepare import prepared_jobs
     from evenodds.stages.train import publish
-    from evenodds.training.trainer import trained, trainings_at_once
-    from evenodds.workspace.command import follow_dvc
 
     since = follow_dvc().forced_at
     jobs = [job for job in prepared_jobs(settings) if job.name in names]

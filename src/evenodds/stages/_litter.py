@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from evenodds._files import remove
-from evenodds.training.store import MANIFEST
-from evenodds.workspace.paths import model_folder, predictions_path
-from evenodds.workspace.settings import Settings
+from evenodds._core import remove
+from evenodds.pipeline import MANIFEST, Settings, model_folder, predictions_path
 
 
 def clear_litter(settings: Settings) -> None:

@@ -5,14 +5,19 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evenodds._files import digest, read_json, replacing, write_json
-from evenodds.stages import balance, fetch, split
-from evenodds.training.store import MANIFEST, Job, digest_of_data, jobs_of
-from evenodds.workspace.fingerprints import (
+from evenodds._core import digest, read_json, replacing, write_json
+from evenodds.models import fetch
+from evenodds.pipeline import (
+    MANIFEST,
+    Job,
+    Settings,
+    balance,
     data_fingerprint,
+    digest_of_data,
+    jobs_of,
+    split,
+    store,
 )
-from evenodds.workspace.paths import store
-from evenodds.workspace.settings import Settings
 
 
 def prepared_jobs(settings: Settings) -> list[Job]:

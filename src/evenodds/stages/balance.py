@@ -2,11 +2,17 @@
 
 from pathlib import Path
 
-from evenodds.datasets.balancing import balance
-from evenodds.datasets.features import LABEL
-from evenodds.workspace.parquet import read_table, write_table
-from evenodds.workspace.paths import BALANCED, DATA, DATASET
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds.pipeline import (
+    BALANCED,
+    DATA,
+    DATASET,
+    LABEL,
+    Settings,
+    balance,
+    load_settings,
+    read_table,
+    write_table,
+)
 
 
 def run(settings: Settings | None = None, data: Path = DATA) -> None:

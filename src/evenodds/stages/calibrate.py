@@ -2,12 +2,21 @@
 
 from pathlib import Path
 
-from evenodds._files import file_digest, replacing, write_json
-from evenodds.analysis.calibrating import Predictions, calibrate
+from evenodds._core import file_digest, replacing, write_json
 from evenodds.calibration import save
-from evenodds.workspace.parquet import read_table, write_table
-from evenodds.workspace.paths import CALIBRATED, DATA, INDEX, PROBABILITIES, predictions_path
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds.pipeline import (
+    CALIBRATED,
+    DATA,
+    INDEX,
+    PROBABILITIES,
+    Predictions,
+    Settings,
+    calibrate,
+    load_settings,
+    predictions_path,
+    read_table,
+    write_table,
+)
 
 
 def run(settings: Settings | None = None, data: Path = DATA) -> None:

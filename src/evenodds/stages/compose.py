@@ -8,14 +8,19 @@ from typing import Any
 import yaml
 from omegaconf import OmegaConf
 
-from evenodds._errors import EvenoddsError
-from evenodds._files import read_json, write_json, write_text
+from evenodds._core import EvenoddsError, read_json, write_json, write_text
+from evenodds.pipeline import (
+    DROPPED,
+    FINGERPRINTS,
+    PARAMS,
+    Settings,
+    checked,
+    composed,
+    fingerprints_of,
+    read_params,
+)
 from evenodds.stages._lag import catch_up
 from evenodds.stages._litter import clear_litter
-from evenodds.workspace.composing import checked, composed
-from evenodds.workspace.fingerprints import DROPPED, fingerprints_of
-from evenodds.workspace.paths import FINGERPRINTS, PARAMS
-from evenodds.workspace.settings import Settings, read_params
 
 
 def run() -> None:
@@ -47,7 +52,7 @@ def _check_estimators(settings: Settings, fingerprints: dict[str, Any]) -> None:
         known = list(read_json(FINGERPRINTS)["trained"].values())
     for name, model in settings.models.items():
         if fingerprints[name] not in known:
-            from evenodds.training.quiet import quiet_adapter_class
+            from evenodds.pipeline import quiet_adapter_class
 
             kind = quiet_adapter_class(model.library)
             try:

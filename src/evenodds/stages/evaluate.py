@@ -2,13 +2,23 @@
 
 from pathlib import Path
 
-from evenodds._files import read_json, write_json
-from evenodds.analysis.calibrating import Calibrated
-from evenodds.analysis.evaluating import evaluate
-from evenodds.analysis.results import DRAWS, EVALUATION, METRICS_FILE
-from evenodds.workspace.parquet import read_table, write_table
-from evenodds.workspace.paths import DATA, INDEX, PROBABILITIES, SPLIT, calibrated_folder
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds._core import read_json, write_json
+from evenodds.pipeline import (
+    DATA,
+    DRAWS,
+    EVALUATION,
+    INDEX,
+    METRICS_FILE,
+    PROBABILITIES,
+    SPLIT,
+    Calibrated,
+    Settings,
+    calibrated_folder,
+    evaluate,
+    load_settings,
+    read_table,
+    write_table,
+)
 
 
 def run(settings: Settings | None = None, data: Path = DATA, reports: Path | None = None) -> None:

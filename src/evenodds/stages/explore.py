@@ -2,13 +2,18 @@
 
 from pathlib import Path
 
-from evenodds._files import write_json
-from evenodds.analysis.calibrating import Predictions
-from evenodds.analysis.exploring import explore
-from evenodds.analysis.results import EXPLORATIONS, rounded
-from evenodds.workspace.parquet import read_table
-from evenodds.workspace.paths import DATA, predictions_path
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds._core import write_json
+from evenodds.pipeline import (
+    DATA,
+    EXPLORATIONS,
+    Predictions,
+    Settings,
+    explore,
+    load_settings,
+    predictions_path,
+    read_table,
+    rounded,
+)
 
 
 def run(settings: Settings | None = None, data: Path = DATA, reports: Path | None = None) -> None:

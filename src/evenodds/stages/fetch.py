@@ -2,10 +2,15 @@
 
 from pathlib import Path
 
-from evenodds.datasets.sources import read_dataset
-from evenodds.workspace.parquet import write_table
-from evenodds.workspace.paths import DATA, DATASET, store
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds.pipeline import (
+    DATA,
+    DATASET,
+    Settings,
+    load_settings,
+    read_dataset,
+    store,
+    write_table,
+)
 
 
 def run(settings: Settings | None = None, data: Path = DATA) -> None:

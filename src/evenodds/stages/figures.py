@@ -8,18 +8,26 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from evenodds._files import read_json, replacing
-from evenodds.analysis.parallel import in_parallel
-from evenodds.analysis.results import EVALUATION, EXPLORATIONS, METRICS_FILE
-from evenodds.calibration import load, logit
-from evenodds.datasets.features import LABEL
-from evenodds.datasets.settings import Idx
-from evenodds.reporting import exploration_figures, image_figures, study_figures
-from evenodds.reporting.canvas import Figure, png
-from evenodds.training.outputs import of_fold
-from evenodds.workspace.parquet import read_table
-from evenodds.workspace.paths import DATA, DATASET, PROBABILITIES, calibrated_folder
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds._core import logit, read_json, replacing
+from evenodds._render import Figure, png
+from evenodds.calibration import load
+from evenodds.pipeline import (
+    DATA,
+    DATASET,
+    EVALUATION,
+    EXPLORATIONS,
+    LABEL,
+    METRICS_FILE,
+    PROBABILITIES,
+    Idx,
+    Settings,
+    calibrated_folder,
+    in_parallel,
+    load_settings,
+    of_fold,
+    read_table,
+)
+from evenodds.pipeline.report import exploration_figures, image_figures, study_figures
 
 IMAGES = 8
 GRID = np.linspace(0.001, 0.999, 250)

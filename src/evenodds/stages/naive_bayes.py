@@ -1,17 +1,18 @@
 """Stage, on request: why H2O's naive Bayes scores so differently from one split to the next."""
 
-from evenodds._errors import unknown
-from evenodds._files import write_json
-from evenodds.analysis.claims import BAYES
-from evenodds.analysis.naive_bayes import summary, variants
-from evenodds.analysis.provenance import naive_bayes_inputs
-from evenodds.analysis.results import rounded
+from evenodds._core import unknown, write_json
 from evenodds.models import adapter_class
+from evenodds.pipeline import (
+    NAIVE_BAYES,
+    follow_dvc,
+    load_settings,
+    naive_bayes_inputs,
+    rounded,
+    trained,
+    trainings_at_once,
+)
 from evenodds.stages._prepare import prepared_jobs
-from evenodds.training.trainer import trained, trainings_at_once
-from evenodds.workspace.command import follow_dvc
-from evenodds.workspace.paths import NAIVE_BAYES
-from evenodds.workspace.settings import load_settings
+from evenodds.studies import BAYES, summary, variants
 
 COUNT = 8
 

@@ -4,20 +4,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from evenodds._files import read_json, write_json, write_text
-from evenodds.analysis import results as files
-from evenodds.analysis.claims import Evidence, judge
-from evenodds.analysis.provenance import (
+from evenodds._core import read_json, write_json, write_text
+from evenodds._render import to_html, to_markdown
+from evenodds.pipeline import (
+    NAIVE_BAYES,
+    REPORT,
+    SECOND_STUDY,
+    SEEDS,
+    Run,
+    Settings,
     file_digests,
+    load_settings,
     naive_bayes_inputs,
     provenance,
     seeds_inputs,
 )
-from evenodds.paper import Run, paper
-from evenodds.reporting.page import to_html, to_markdown
+from evenodds.pipeline.results import files
 from evenodds.stages._litter import clear_litter
-from evenodds.workspace.paths import NAIVE_BAYES, REPORT, SECOND_STUDY, SEEDS
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds.studies import Evidence, judge, paper
 
 
 def run() -> None:

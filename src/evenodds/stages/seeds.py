@@ -4,19 +4,29 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from evenodds._files import read_json, write_json
-from evenodds._progress import progress
-from evenodds.analysis.claims import Evidence, judge
-from evenodds.analysis.provenance import seeds_inputs
-from evenodds.analysis.results import DRAWN, EXPLORATIONS, Results, rounded
-from evenodds.stages import calibrate, evaluate, explore
+from evenodds._core import progress, read_json, write_json
+from evenodds.pipeline import (
+    DRAWN,
+    EXPLORATIONS,
+    PREDICTIONS,
+    SEEDS,
+    SPLIT,
+    Job,
+    Results,
+    Settings,
+    calibrate,
+    evaluate,
+    explore,
+    follow_dvc,
+    load_settings,
+    predictions_path,
+    rounded,
+    seeds_inputs,
+    trained,
+    trainings_at_once,
+)
 from evenodds.stages._prepare import prepared_jobs
-from evenodds.training.outputs import PREDICTIONS
-from evenodds.training.store import Job
-from evenodds.training.trainer import trained, trainings_at_once
-from evenodds.workspace.command import follow_dvc
-from evenodds.workspace.paths import SEEDS, SPLIT, predictions_path
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds.studies import Evidence, judge
 
 COUNT = 5
 

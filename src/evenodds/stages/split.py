@@ -2,11 +2,20 @@
 
 from pathlib import Path
 
-from evenodds.datasets.features import GROUP, LABEL, TIME
-from evenodds.datasets.splitting import split
-from evenodds.workspace.parquet import read_table, write_table
-from evenodds.workspace.paths import BALANCED, DATA, DATASET, SPLIT
-from evenodds.workspace.settings import Settings, load_settings
+from evenodds.pipeline import (
+    BALANCED,
+    DATA,
+    DATASET,
+    GROUP,
+    LABEL,
+    SPLIT,
+    TIME,
+    Settings,
+    load_settings,
+    read_table,
+    split,
+    write_table,
+)
 
 
 def run(settings: Settings | None = None, data: Path = DATA) -> None:

@@ -8,15 +8,22 @@ store. A forced run trusts only what was trained since it began.
 import shutil
 from pathlib import Path
 
-from evenodds._errors import EvenoddsError, unknown
-from evenodds._files import read_json, replacing, write_json, write_text
-from evenodds.training.outputs import PREDICTIONS
-from evenodds.training.store import MANIFEST, digest_of_data, jobs_of
-from evenodds.training.trainer import train_missing, trainings_at_once
-from evenodds.workspace.command import follow_dvc
-from evenodds.workspace.fingerprints import DROPPED
-from evenodds.workspace.paths import DATA, FINGERPRINTS, model_folder, predictions_path
-from evenodds.workspace.settings import load_settings
+from evenodds._core import EvenoddsError, read_json, replacing, unknown, write_json, write_text
+from evenodds.pipeline import (
+    DATA,
+    DROPPED,
+    FINGERPRINTS,
+    MANIFEST,
+    PREDICTIONS,
+    digest_of_data,
+    follow_dvc,
+    jobs_of,
+    load_settings,
+    model_folder,
+    predictions_path,
+    train_missing,
+    trainings_at_once,
+)
 
 
 def run(name: str) -> None:

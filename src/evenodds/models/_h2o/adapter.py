@@ -13,7 +13,7 @@ from typing import Any, Self
 import h2o
 import numpy as np
 
-from evenodds._errors import EvenoddsError
+from evenodds._core import EvenoddsError
 from evenodds.models._adapter import Adapter, OnProgress, Prediction, Vector, instantiate
 from evenodds.models._h2o.frames import ROW, fetch, sent
 from evenodds.models._h2o.server import private_server
@@ -101,6 +101,13 @@ class H2OAdapter(Adapter):
             answer = self.model.predict(frame)[:, 1:3].cbind(frame[ROW])
             first, second, _ = fetch(answer, frame.nrow).to_numpy().T
         return Prediction(second, np.log(second.clip(SMALLEST)) - np.log(first.clip(SMALLEST)))
+
+    def losses(self) -> list[float]:
+        """H2O scores by the clock, and so not repeatably, unless it scores each iteration."""
+        history = self.model._model_json["output"]["scoring_history"]
+        if not self.model.actual_params.get("score_each_iteration") or history is None:
+            return []
+        return history["training_logloss"][1:] if "epochs" in history.col_header else []
 
     def save(self, folder: Path) -> None:
         h2o.download_model(self.model, str(folder.resolve()), filename="model.h2o")

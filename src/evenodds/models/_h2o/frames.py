@@ -10,11 +10,13 @@ import h2o
 import numpy as np
 import polars as pl
 
-from evenodds._errors import EvenoddsError
+from evenodds._core import EvenoddsError
 from evenodds.models._adapter import Vector
 
 ROW = "evenodds_row"
-ROW_GROUP = 8192  # H2O makes one chunk of each, so this fixes the order of its sums
+# H2O's sums depend on how the rows fall into chunks, and it starts a chunk at every 4 MiB of the
+# file. It never cuts a row group, so one large group frees the result from the file's layout.
+ROW_GROUP = 1 << 22
 
 
 @contextmanager

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import h2o
 
-from evenodds._errors import EvenoddsError
-from evenodds._processes import die_with_parent
+from evenodds._core import EvenoddsError, die_with_parent
 
 START_SECONDS = 180
 JVM_OPTIONS = [

@@ -7,19 +7,19 @@ from typing import Any, Self
 import keras
 import numpy as np
 
-from evenodds._errors import EvenoddsError, unknown
+from evenodds._core import EvenoddsError, unknown
 from evenodds.models._adapter import Adapter, OnProgress, Prediction, Vector, instantiate
 
 PREDICT_BATCH = 1024
 
 
 class KerasAdapter(Adapter):
-    floats = np.float32
-
     @classmethod
     def build(cls, settings: dict[str, Any], seed: int) -> Self:
         import tensorflow as tf
 
+        # Training magnifies float32's rounding into another network on each kind of processor.
+        _compute_in("float64")
         keras.utils.set_random_seed(seed)
         tf.config.experimental.enable_op_determinism()
         model = instantiate(settings["estimator"])
@@ -81,17 +81,28 @@ class KerasAdapter(Adapter):
             return Prediction.from_log_odds(out[:, 0] if out.shape[1] == 1 else np.diff(out)[:, 0])
         return Prediction(out[:, -1])
 
+    def losses(self) -> list[float]:
+        return list(self.model.history.history["loss"])
+
     def save(self, folder: Path) -> None:
         self.model.save(folder / "model.keras")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(keras.saving.load_model(folder / "model.keras", compile=False))
+        model = keras.saving.load_model(folder / "model.keras", compile=False)
+        _compute_in(model.variable_dtype)
+        return cls(model)
+
+
+def _compute_in(precision: str) -> None:
+    """Set Keras's precision for this whole process, which a study's model has to itself."""
+    keras.config.set_floatx(precision)
+    keras.config.set_dtype_policy(precision)
 
 
 def _tensor(features: Any) -> Vector:
     array = np.asarray(features)
-    return array.astype(np.float32) if array.dtype == float else array
+    return array.astype(keras.config.floatx(), copy=False) if array.dtype == float else array
 
 
 def _activation(layer: Any) -> str | None:

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from evenodds._errors import EvenoddsError
+from evenodds._core import EvenoddsError
 from evenodds.models._adapter import Adapter, OnProgress, Prediction, Vector, instantiate
 
 
@@ -56,6 +56,9 @@ class SklearnAdapter(Adapter):
         if margin is not None and not hasattr(model, "predict_proba"):
             return Prediction.from_log_odds(margin)
         return Prediction(model.predict_proba(features)[:, 1].astype(float), margin)
+
+    def losses(self) -> list[float]:
+        return list(getattr(self.model, "loss_curve_", []))
 
     def save(self, folder: Path) -> None:
         joblib.dump(self.model, folder / "model.joblib", compress=1)

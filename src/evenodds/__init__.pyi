@@ -1,0 +1,11 @@
+from ._core import EvenoddsError as EvenoddsError
+from ._render import plot_reliability as plot_reliability
+from .calibration import METHODS as METHODS, Calibrator as Calibrator
+from .metrics import (
+    METRICS as METRICS,
+    Audit as Audit,
+    Interval as Interval,
+    Reliability as Reliability,
+    audit as audit,
+)
+from .models import CalibratedModel as CalibratedModel

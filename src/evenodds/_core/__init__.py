@@ -1,0 +1,5 @@
+"""Checked inputs, pooled scores, Newton's method, errors, atomic files and progress."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

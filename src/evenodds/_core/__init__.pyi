@@ -1,0 +1,45 @@
+from .bars import progress as progress, say as say
+from .errors import EvenoddsError as EvenoddsError, needs_extra as needs_extra, unknown as unknown
+from .exits import exits_cleanly as exits_cleanly, skip_last_collection as skip_last_collection
+from .files import (
+    digest as digest,
+    file_digest as file_digest,
+    read_json as read_json,
+    remove as remove,
+    replacing as replacing,
+    write_json as write_json,
+    write_text as write_text,
+)
+from .inputs import (
+    Bools as Bools,
+    Floats as Floats,
+    Indices as Indices,
+    ScoreType as ScoreType,
+    as_labels as as_labels,
+    as_scores as as_scores,
+    as_weights as as_weights,
+    same_length as same_length,
+)
+from .labels import positive_class as positive_class, spelling as spelling
+from .newton import Solution as Solution, log_loss_sum as log_loss_sum, solve as solve
+from .processes import die_with_parent as die_with_parent, kill_descendants as kill_descendants
+from .rows import (
+    PROBABILITY_LIMITS as PROBABILITY_LIMITS,
+    Axis as Axis,
+    Rows as Rows,
+    Scores as Scores,
+    logit as logit,
+    sigmoid as sigmoid,
+)
+from .table import (
+    Strategy as Strategy,
+    Table as Table,
+    check_bins as check_bins,
+    fine_slots as fine_slots,
+    isotonic_blocks as isotonic_blocks,
+    locate as locate,
+    pool as pool,
+    quantile_edges as quantile_edges,
+    run_starts as run_starts,
+    uniform_edges as uniform_edges,
+)

@@ -1,0 +1,114 @@
+"""Users' scores, labels and weights, checked and turned into plain vectors."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evenodds._core.errors import EvenoddsError, unknown
+from evenodds._core.labels import positive_class
+
+Floats: TypeAlias = NDArray[np.float64]
+Bools: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
+ScoreType: TypeAlias = Literal["probability", "margin"]
+
+
+def _vector(values: ArrayLike, name: str) -> NDArray[Any]:
+    if np.ma.is_masked(values):
+        raise EvenoddsError(f"{name} must have none missing, but some are masked. Drop those rows.")
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise EvenoddsError(f"{name} is ragged. Pass one value for each row.") from error
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise EvenoddsError(
+            f"{name} has shape {array.shape}, but must hold one value for each row. "
+            "From predict_proba, pass the positive class's column: [:, 1]."
+        )
+    if not array.size:
+        raise EvenoddsError(f"{name} is empty. Pass at least one row.")
+    return array
+
+
+def _numbers(values: ArrayLike, name: str, low: float, high: float, cure: str) -> Floats:
+    array = _vector(values, name)
+    try:
+        numbers: Floats = array.astype(
+            np.float64, casting="unsafe" if array.dtype.kind in "OU" else "same_kind", copy=False
+        )
+    except (TypeError, ValueError) as error:
+        raise EvenoddsError(f"{name} must be numbers, with none missing: {error}.") from error
+    least, most = numbers.min(), numbers.max()
+    if not (np.isfinite(least) and np.isfinite(most)):
+        row = np.argmin(np.isfinite(numbers))
+        shown = "NaN" if np.isnan(numbers[row]) else numbers[row]
+        raise EvenoddsError(f"{name}[{row}] is {shown}. Drop such rows or give finite values.")
+    if least < low or most > high:
+        row = np.argmax((numbers < low) | (numbers > high))
+        raise EvenoddsError(f"{name}[{row}] is {numbers[row]}, {cure}")
+    return numbers
+
+
+def as_scores(values: ArrayLike, score_type: ScoreType, name: str = "scores") -> Floats:
+    if score_type == "margin":
+        return _numbers(values, name, -np.inf, np.inf, "")
+    if score_type != "probability":
+        raise unknown("score type", score_type, ["probability", "margin"])
+    cure = (
+        "but a probability lies in [0, 1]. Divide percentages by 100; "
+        "calibrate margins or log-odds with score_type='margin'."
+    )
+    return _numbers(values, name, 0, 1, cure)
+
+
+def as_labels(values: ArrayLike, pos_label: object = None) -> Bools:
+    """Which rows are positive."""
+    array = _vector(values, "labels")
+    try:
+        first = array == array[0]
+        other = array[np.argmin(first)]
+        is_binary = (first | (array == other)).all()
+    except TypeError:  # pandas' NA will not be compared
+        is_binary = False
+    if not is_binary or other is None or array[0] is None:
+        shown = list(dict.fromkeys(map(repr, array.tolist())))
+        raise EvenoddsError(
+            f"labels must take two values, none missing or NaN, but hold {', '.join(shown[:5])}. "
+            "Drop rows without a label, and merge the classes into two."
+        )
+    classes = array[[0, int(np.argmin(first))]].tolist()
+    positive = positive_class(classes, pos_label)
+    is_positive = [label == positive for label in classes]
+    if is_positive[0]:
+        return np.asarray(first)
+    return np.asarray(~first if is_positive[1] else np.zeros_like(first))
+
+
+def as_weights(values: ArrayLike | None, rows: int) -> Floats | None:
+    """Weights as counts of rows, or None if each row counts once.
+
+    Weights that average less than one are scaled up to average one. Otherwise weights that sum
+    to one would make all the data count as a single row against each method's smoothing.
+    """
+    if values is None:
+        return None
+    cure = "but a weight cannot be negative or above 1e100. Correct it, or use 0 to drop a row."
+    weights = _numbers(values, "sample_weight", 0, 1e100, cure)
+    same_length(rows, weights, "sample_weight")
+    if not weights.any():
+        raise EvenoddsError("Every sample_weight is zero. Give some rows a positive weight.")
+    mean = weights.sum() / np.count_nonzero(weights)
+    if mean < 1:
+        weights = weights / mean
+    return None if (weights == 1).all() else weights
+
+
+def same_length(rows: int, values: NDArray[Any], name: str) -> None:
+    if len(values) != rows:
+        raise EvenoddsError(
+            f"The lengths differ: {rows} scores, but {len(values)} values in {name}. "
+            "Pass one of each for every row."
+        )

@@ -1,0 +1,94 @@
+"""Logistic regression on a few features, with lower bounds and a quadratic penalty."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evenodds._core.inputs import Floats
+from evenodds._core.rows import sigmoid
+
+CHUNK = 1 << 14  # columns at a time, so that the temporaries stay in cache
+MAX_STEPS = 200
+
+
+class Solution(NamedTuple):
+    coefficients: Floats
+    hessian: Floats
+
+
+def log_loss_sum(log_odds: Floats, weight: Floats, positives: Floats) -> float:
+    tail = np.log1p(np.exp(-np.abs(log_odds)))
+    above = np.maximum(log_odds, 0)
+    return float(weight @ tail + (weight - positives) @ above + positives @ (above - log_odds))
+
+
+def solve(
+    design: Floats,
+    weight: Floats,
+    positives: Floats,
+    start: Floats,
+    *,
+    lower: Floats | None = None,
+    penalty: Floats | None = None,
+    tolerance: float = 1e-9,
+) -> Solution:
+    """Minimise log loss + b' penalty b / 2 over b >= lower, by Newton's method.
+
+    `design` has shape (features, rows). The last step is the one that was to gain less than
+    `tolerance` for each unit of the rarer class's weight; convergence is quadratic, so what
+    remains after it is far smaller.
+    """
+    quadratic = np.zeros((len(start), len(start))) if penalty is None else penalty
+    rarer = min(positives.sum(), weight.sum() - positives.sum())
+
+    def loss(b: Floats) -> float:
+        return log_loss_sum(b @ design, weight, positives) + float(b @ quadratic @ b) / 2
+
+    floor = np.full(len(start), -np.inf) if lower is None else lower
+    b: Floats = np.maximum(start, floor)
+    for _ in range(MAX_STEPS):
+        gradient, hessian = quadratic @ b, quadratic.copy()
+        for first in range(0, len(weight), CHUNK):
+            part = slice(first, first + CHUNK)
+            features = design[:, part]
+            p = sigmoid(b @ features)
+            expected = weight[part] * p
+            gradient += features @ (expected - positives[part])
+            hessian += (features * (expected - expected * p)) @ features.T
+        step = _bounded_step(gradient, hessian, floor - b)
+        gain = -gradient @ step
+        if gain <= tolerance * rarer:
+            return Solution(np.maximum(b + step, floor), hessian)
+        # A step that moves no log-odds by more than 1 always lowers the loss (Bach, 2010).
+        if (reach := np.abs(step @ design).max()) > 1:
+            before = loss(b)
+            while reach > 1 and not loss(b + step) <= before - 1e-4 * gain:
+                step *= 0.25
+                gain, reach = gain / 4, reach / 4
+        np.maximum(b + step, floor, out=b)
+    return Solution(b, hessian)
+
+
+def _bounded_step(gradient: Floats, hessian: Floats, least: Floats) -> Floats:
+    """Minimise the quadratic model over step >= least, by the active-set method."""
+    diagonal = hessian.diagonal()
+    hessian = hessian + np.diag(1e-13 * diagonal + 1e-250)  # features may be collinear
+    target = np.asarray(np.linalg.solve(hessian, -gradient), np.float64)
+    if (target >= least).all():
+        return target
+    step = np.zeros(len(gradient))
+    free = least < 0
+    for _ in range(4 * len(step)):
+        move = np.zeros(len(step))
+        move[free] = np.linalg.solve(hessian[free][:, free], -(gradient + hessian @ step)[free])
+        if (blocked := np.flatnonzero(step + move < least)).size:
+            room = (least - step)[blocked] / move[blocked]
+            step = np.maximum(step + room.min() * move, least)
+            free[blocked[room.argmin()]] = False
+            continue
+        step += move
+        pull = np.where(free, 0, gradient + hessian @ step)
+        if pull.min() >= 0:
+            break
+        free[pull.argmin()] = True
+    return step

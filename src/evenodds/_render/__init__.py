@@ -1,0 +1,5 @@
+"""Pages, diagrams and the style of figures. Nothing here computes a statistic."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

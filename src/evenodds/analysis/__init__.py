@@ -1,1 +1,0 @@
-"""From held-out predictions to results, verdicts and comparisons."""

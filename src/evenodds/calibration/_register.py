@@ -1,0 +1,13 @@
+"""Every method by name."""
+
+from evenodds._core import Strategy, unknown
+from evenodds.calibration import _auto, _binned, _isotonic, _parametric  # noqa: F401 (register)
+from evenodds.calibration._method import METHODS, Method
+
+__all__ = ["METHODS", "method_named"]
+
+
+def method_named(name: str, *, bins: int = 10, strategy: Strategy = "uniform") -> Method:
+    if name not in METHODS:
+        raise unknown("method", name, sorted(METHODS))
+    return METHODS[name](bins=bins, strategy=strategy)

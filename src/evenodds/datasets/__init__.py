@@ -1,1 +1,0 @@
-"""Fetch, read, balance and split data sets."""

@@ -1,0 +1,5 @@
+"""Any study: its settings, data, training, results, report, sweeps and comparisons."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

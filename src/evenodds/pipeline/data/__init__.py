@@ -1,0 +1,1 @@
+"""A data set as one table, and the choice of its rows."""

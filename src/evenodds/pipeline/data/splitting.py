@@ -1,0 +1,67 @@
+"""Which rows train, which calibrate and which validate."""
+
+import numpy as np
+import polars as pl
+
+from evenodds._core import EvenoddsError
+from evenodds.pipeline.data.balancing import evened
+from evenodds.pipeline.data.features import GROUP, LABEL, TIME
+from evenodds.pipeline.data.settings import Balance, Split
+
+PARTS = ("valid", "calib", "train")
+
+
+def split(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) -> pl.DataFrame:
+    """`row`, `split` and `fold`, in the order in which models see the rows."""
+    # The same permutation as scikit-learn's train_test_split, whose test rows come first.
+    rows = rows[np.random.RandomState(seed).permutation(len(rows))]
+    rows = rows.with_columns(split=_parts(rows, settings, seed))
+    train, held = (rows.filter((pl.col("split") == "train") == want) for want in (True, False))
+    for part in PARTS:
+        labels = rows.filter(split=part)[LABEL]
+        if labels.n_unique() < 2 and (part != "calib" or settings.calib):
+            raise EvenoddsError(
+                f"The {part} part has {len(labels)} rows, {labels.sum()} of them positive, but "
+                "needs both classes. Use more rows, other shares, or split.strategy=stratified."
+            )
+    if balancing.scope == "train":
+        train = train[evened(train[LABEL].to_numpy(), seed)]
+    if settings.folds:
+        from evenodds.models import unshuffled_folds
+
+        groups = train[GROUP].rank("dense").to_numpy() if settings.strategy == "group" else None
+        train = train.with_columns(
+            fold=unshuffled_folds(train[LABEL].to_numpy(), settings.folds, groups)
+        )
+    else:
+        train = train.with_columns(fold=pl.lit(None, pl.Int64))
+    return pl.concat([train, held], how="diagonal").select("row", "split", "fold")
+
+
+def _parts(rows: pl.DataFrame, settings: Split, seed: int) -> pl.Expr:
+    """Rows line up: the first go to validation, the next to calibration, the rest to training."""
+    position, size = pl.int_range(pl.len()), pl.len()
+    if settings.strategy == "stratified":
+        position, size = position.over(LABEL), size.over(LABEL)
+    elif settings.strategy == "group":
+        _require(rows, GROUP, "group")
+        # Groups line up at random, whatever their size, and a group's rows share one position.
+        group = rows[GROUP].rank("dense").to_numpy() - 1
+        turn = np.random.RandomState([seed, 3]).permutation(group.max() + 1)[group]
+        position = pl.lit(pl.Series(turn)).rank("min") - 1
+    elif settings.strategy == "time":
+        _require(rows, TIME, "time")
+        position = pl.col(TIME).rank("min", descending=True) - 1
+    valid, calib = ((size * share).round(6).ceil() for share in (settings.valid, settings.calib))
+    return (
+        pl.when(position < valid)
+        .then(pl.lit("valid"))
+        .when(position < valid + calib)
+        .then(pl.lit("calib"))
+        .otherwise(pl.lit("train"))
+    )
+
+
+def _require(rows: pl.DataFrame, column: str, key: str) -> None:
+    if column not in rows.columns:
+        raise EvenoddsError(f"A split by {key} needs a column to go by. Name it in dataset.{key}.")

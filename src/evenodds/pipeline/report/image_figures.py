@@ -1,0 +1,58 @@
+"""Figures of the images themselves."""
+
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+from evenodds._render import Figure, styled
+
+CELL, MARGIN = 0.62, 1.5  # inches
+
+
+def _sheet(rows: int, columns: int, pitch: float, top: float = 0.0) -> tuple[Figure, Any]:
+    """One axes in which an image is a unit square and rows are `pitch` apart."""
+    figure = Figure(figsize=(MARGIN + columns * CELL, (rows * pitch + top) * CELL))
+    ax = figure.add_axes((0, 0, 1, 1))
+    ax.set(xlim=(-MARGIN / CELL, columns), ylim=(rows * pitch, -top))
+    ax.set_axis_off()
+    return figure, ax
+
+
+def _row(ax: Any, images: np.ndarray, bottom: float, title: str, colour: str = "black") -> None:
+    ax.text(-0.4, bottom - 0.5, title, ha="right", va="center")
+    ax.plot([-0.2, -0.2], [bottom - 0.85, bottom - 0.15], color=colour, linewidth=4)
+    for column, pixels in enumerate(images):
+        extent = (column + 0.05, column + 0.95, bottom - 0.05, bottom - 0.95)
+        square = pixels.reshape(isqrt(len(pixels)), -1)
+        ax.imshow(square, cmap="gray_r", vmin=0, vmax=255, extent=extent, aspect="auto")
+
+
+@styled
+def samples(images: dict[str, np.ndarray]) -> Figure:
+    figure, ax = _sheet(len(images), max(map(len, images.values())), pitch=1.1)
+    for row, (name, pixels) in enumerate(images.items()):
+        _row(ax, pixels, 1.1 * row + 1.05, name)
+    return figure
+
+
+@styled
+def predictions(
+    images: np.ndarray,
+    labels: np.ndarray,
+    chances: dict[str, np.ndarray],
+    models: dict[str, Any],
+    positive: str,
+) -> Figure:
+    figure, ax = _sheet(len(models), len(images), pitch=1.45, top=0.5)
+    heading = f"Predicted chance of {positive}; bold where it is on the wrong side"
+    ax.text(len(images) / 2, -0.2, heading, ha="center")
+    for row, (name, model) in enumerate(models.items()):
+        bottom = 1.45 * (row + 1)
+        _row(ax, images, bottom, model["title"], model["colour"])
+        for column, (chance, label) in enumerate(zip(chances[name], labels, strict=True)):
+            weight = "normal" if (chance >= 0.5) == label else "bold"
+            ax.text(
+                column + 0.5, bottom - 1.03, f"{chance:.1%}", ha="center", size=8, weight=weight
+            )
+    return figure

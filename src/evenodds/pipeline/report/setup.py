@@ -1,0 +1,71 @@
+"""How the run was done."""
+
+from collections.abc import Iterator
+
+import yaml
+
+from evenodds._render import Block, Heading, Listing, TextTable
+from evenodds.pipeline.data.settings import Idx
+from evenodds.pipeline.report.run import Run
+
+SOURCES = {
+    "mnist": 'The study is Wojciech Blachowski\'s "A guide to model calibration" (2021). Its '
+    "sigmoid and isotonic methods are fitted to the points of a reliability curve, and are "
+    "called binned_sigmoid and binned_isotonic here; platt and isotonic are the textbook "
+    "methods. MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA 3.0).",
+    "synthetic": "The study is the article \"Calibration Techniques and it's importance in Machine "
+    'Learning", whose notebook is in the repository '
+    "SubhamIO/Calibration-Techniques-in-Machine-Learning.",
+}
+SCORES = {
+    "min_max": "its margin, scaled to [0, 1] over the validation rows, and not its own probability",
+    "probability_as_margin": "its probability, and not its log-odds",
+}
+
+
+def design(run: Run) -> Iterator[Block]:
+    settings, rows = run.settings, run.results.evaluation["rows"]
+    yield Heading("Design")
+    if settings.study:
+        yield SOURCES[settings.study]
+    calibration = f"Calibrators were fitted to {rows['calib']:,} other rows."
+    if folds := settings.split.folds:
+        calibration = (
+            f"For calibration each was trained again without each of {folds} folds, and calibrated "
+            f"on that fold; the {folds} calibrated predictions are averaged."
+        )
+    yield (
+        f"Models were trained on {rows['train']:,} rows. {calibration} Every score comes from "
+        f"{rows['valid']:,} validation rows ({rows['valid_positive'] / rows['valid']:.1%} "
+        f"positive), unless it is labelled in-sample. Intervals are 95%, from {settings.draws:,} "
+        "bootstrap draws of those rows, and paired for differences. They leave out the variation "
+        "between training runs, and are not corrected for the number of comparisons. ECE uses "
+        f"{settings.bins} {settings.strategy} bins; it is biased upward near zero, and its "
+        "interval more so. A model without probabilities of its own, such as an SVM, is given "
+        "the logistic function of its margin."
+    )
+    for name, calibrator in settings.calibrators.items():
+        for model in run.models:
+            if source := calibrator.scores.get(model):
+                yield f"For {run.results.title(model)}, {name} takes {SCORES[source]}."
+    yield from run.figure("samples", "The first validation images of each class.")
+
+
+def provenance(run: Run) -> Iterator[Block]:
+    record, dataset = run.provenance, run.settings.dataset
+    yield Heading("Provenance")
+    checksums = dataset.checksums if isinstance(dataset, Idx) else {}
+    yield TextTable(
+        ["What", "Value"],
+        [
+            ["preset", run.settings.preset],
+            ["seed", str(run.settings.seed)],
+            *([name, str(version)] for name, version in record["versions"].items()),
+            ["digest of the code", record["code"]],
+            ["SHA-256 of data/dataset.parquet", record["dataset"]],
+            *([f"SHA-256 of {name}", value] for name, value in checksums.items()),
+        ],
+    )
+    yield Listing(
+        "All settings", yaml.safe_dump(record["settings"], sort_keys=False, allow_unicode=True)
+    )

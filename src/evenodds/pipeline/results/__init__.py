@@ -1,0 +1,1 @@
+"""From held-out predictions to calibrators, metrics and experiments."""

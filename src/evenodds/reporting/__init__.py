@@ -1,1 +1,0 @@
-"""Figures, tables and pages. Nothing here computes a statistic."""
