@@ -5,12 +5,20 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export CHECK_PYTHON = import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 14) else \
 	"The study needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.13 reproduce")
 
-# `make reproduce experiment=fast` runs another preset without editing conf/.
+# `make reproduce experiment=fast` runs another preset without editing conf/. One that has a
+# pipeline in studies/ keeps its own files; any other runs in the main pipeline.
+pipeline = dvc.yaml
+reports = reports
 ifdef experiment
+ifneq ($(wildcard studies/$(experiment)/dvc.yaml),)
+pipeline = studies/$(experiment)/dvc.yaml
+reports = reports/$(experiment)
+else
 export EVENODDS_OVERRIDES += experiment=$(experiment)
 endif
+endif
 
-.PHONY: setup reproduce test test-slow lint benchmark pins
+.PHONY: setup reproduce renew carry test test-slow lint benchmark pins
 
 setup: .venv/installed
 
@@ -22,11 +30,24 @@ setup: .venv/installed
 	.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python -r requirements.txt -e .
 	touch $@
 
-# Composing first lets DVC see a changed list of models. A zip download has no git.
+# A zip download has no git.
 reproduce: setup
-	test -e .git || .venv/bin/dvc config --local core.no_scm true
-	.venv/bin/python src/stage.py compose
-	.venv/bin/dvc repro
+	@test -e .git || .venv/bin/dvc config --local core.no_scm true
+	.venv/bin/dvc repro $(pipeline)
+	@.venv/bin/evenodds summary --reports $(reports)
+
+# Every stage but those that train. The main report quotes the others, so it is composed again.
+AGAIN = .venv/bin/dvc repro --force --single-item
+renew: setup
+	@test -e .git || .venv/bin/dvc config --local core.no_scm true
+	$(AGAIN) compose fetch balance split calibrate evaluate explore figures \
+		studies/synthetic/dvc.yaml:compose studies/synthetic/dvc.yaml:report \
+		studies/dvc.yaml:seeds studies/dvc.yaml:naive_bayes
+	$(AGAIN) compose report
+
+carry: setup
+	.venv/bin/evenodds carry $(commit)
+	$(MAKE) renew
 
 lint: setup
 	.venv/bin/ruff check .
@@ -35,6 +56,7 @@ lint: setup
 	.venv/bin/lint-imports --no-cache
 
 test: lint
+	.venv/bin/evenodds check
 	.venv/bin/pytest -n 2 --dist loadfile
 
 test-slow: setup

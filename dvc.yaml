@@ -1,306 +1,91 @@
-# Each stage lists the code that it imports (a test keeps the lists complete) and the settings that
-# it reads. fingerprints.json stands for what DVC cannot see: installed versions and source data.
-# Its `trained.MODEL` covers that model's settings too.
+# `compose` turns conf/ into params.yaml. It also writes fingerprints.json, which has a digest for
+# each stage of what DVC cannot see: the code that the stage runs, installed versions, your data.
 stages:
   compose:
-    cmd: python src/stage.py compose
+    cmd: python -m evenodds.stages compose
     always_changed: true
     outs:
-      # Tracked in git, and not deleted before the stage runs, in case it fails.
-      - params.yaml: &tracked {cache: false, persist: true}
-      - fingerprints.json: *tracked
+      # Kept in git, and not deleted before the stage runs, in case it fails.
+      - params.yaml: &in_git {cache: false, persist: true}
+      - overrides.yaml: *in_git
+      - fingerprints.json: *in_git
 
   fetch:
-    cmd: python src/stage.py fetch
-    deps:
-      - requirements.txt
-      - src/stage.py
-      - src/evenodds/__init__.py
-      - src/evenodds/_errors.py
-      - src/evenodds/_exits.py
-      - src/evenodds/_files.py
-      - src/evenodds/_labels.py
-      - src/evenodds/datasets
-      - src/evenodds/stages/__init__.py
-      - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/fetch.py
-      - src/evenodds/workspace
-    params:
-      - dataset
-      - fingerprints.json: [packages, source]
-    outs:
-      - data/dataset.parquet
+    cmd: python -m evenodds.stages fetch
+    params: [dataset, fingerprints.json: [data]]
+    outs: [data/dataset.parquet]
 
   balance:
-    cmd: python src/stage.py balance
-    deps:
-      - data/dataset.parquet
-      - requirements.txt
-      - src/stage.py
-      - src/evenodds/__init__.py
-      - src/evenodds/_errors.py
-      - src/evenodds/_exits.py
-      - src/evenodds/_files.py
-      - src/evenodds/datasets/__init__.py
-      - src/evenodds/datasets/balancing.py
-      - src/evenodds/datasets/features.py
-      - src/evenodds/datasets/settings.py
-      - src/evenodds/stages/__init__.py
-      - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/balance.py
-      - src/evenodds/workspace
-    params:
-      - balance
-      - seed
-      - fingerprints.json: [packages]
-    outs:
-      - data/balanced.parquet
+    cmd: python -m evenodds.stages balance
+    deps: [data/dataset.parquet]
+    params: [balance, seed]
+    outs: [data/balanced.parquet]
 
   split:
-    cmd: python src/stage.py split
-    deps:
-      - data/dataset.parquet
-      - data/balanced.parquet
-      - requirements.txt
-      - src/stage.py
-      - src/evenodds/__init__.py
-      - src/evenodds/_errors.py
-      - src/evenodds/_exits.py
-      - src/evenodds/_files.py
-      - src/evenodds/datasets/__init__.py
-      - src/evenodds/datasets/balancing.py
-      - src/evenodds/datasets/features.py
-      - src/evenodds/datasets/settings.py
-      - src/evenodds/datasets/splitting.py
-      - src/evenodds/models/__init__.py
-      - src/evenodds/models/_adapter.py
-      - src/evenodds/models/_rows.py
-      - src/evenodds/stages/__init__.py
-      - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/split.py
-      - src/evenodds/workspace
-    params:
-      - balance
-      - split
-      - seed
-      - fingerprints.json: [packages]
-    outs:
-      - data/split.parquet
+    cmd: python -m evenodds.stages split
+    deps: [data/dataset.parquet, data/balanced.parquet]
+    params: [split]
+    outs: [data/split.parquet]
 
   train:
-    foreach: ${models}
-    do:
-      cmd: python src/stage.py train ${key}
-      deps:
-        - data/dataset.parquet
-        - data/split.parquet
-        - requirements.txt
-        - src/stage.py
-        - src/evenodds/__init__.py
-        - src/evenodds/_errors.py
-        - src/evenodds/_exits.py
-        - src/evenodds/_files.py
-        - src/evenodds/_processes.py
-        - src/evenodds/_progress.py
-        - src/evenodds/datasets/__init__.py
-        - src/evenodds/datasets/features.py
-        - src/evenodds/datasets/settings.py
-        - src/evenodds/models/_${item.library}
-        - src/evenodds/models/__init__.py
-        - src/evenodds/models/_adapter.py
-        - src/evenodds/stages/__init__.py
-        - src/evenodds/stages/__main__.py
-        - src/evenodds/stages/train.py
-        - src/evenodds/training
-        - src/evenodds/workspace
-      params:
-        - seed
-        - fingerprints.json: [packages, "trained.${key}"]
-      outs:
-        - data/models/${key}
-        - data/predictions/${key}.parquet
+    cmd: python -m evenodds.stages train
+    deps: [data/split.parquet]
+    params: [fingerprints.json: [train]] # which covers the models' settings
+    outs:
+      - data/models: {persist: true}
+      - data/predictions: *in_git
+      - data/training.json: *in_git
 
   calibrate:
-    cmd: python src/stage.py calibrate
-    deps:
-      - data/predictions
-      - requirements.txt
-      - src/stage.py
-      - src/evenodds/__init__.py
-      - src/evenodds/_errors.py
-      - src/evenodds/_exits.py
-      - src/evenodds/_files.py
-      - src/evenodds/_labels.py
-      - src/evenodds/analysis/__init__.py
-      - src/evenodds/analysis/calibrating.py
-      - src/evenodds/calibration
-      - src/evenodds/datasets/__init__.py
-      - src/evenodds/datasets/settings.py
-      - src/evenodds/stages/__init__.py
-      - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/calibrate.py
-      - src/evenodds/training/__init__.py
-      - src/evenodds/training/outputs.py
-      - src/evenodds/workspace
-    params:
-      - models
-      - calibrators
-      - bins
-      - strategy
-      - calibration_rows
-      - seed
-      - fingerprints.json: [packages]
-    outs:
-      - data/calibrated
+    cmd: python -m evenodds.stages calibrate
+    deps: [data/predictions]
+    params: [calibrators, bins, strategy, fingerprints.json: [calibrate]]
+    outs: [data/calibrated]
 
   evaluate:
-    cmd: python src/stage.py evaluate
-    deps:
-      - data/calibrated
-      - data/split.parquet
-      - requirements.txt
-      - src/stage.py
-      - src/evenodds/__init__.py
-      - src/evenodds/_errors.py
-      - src/evenodds/_exits.py
-      - src/evenodds/_files.py
-      - src/evenodds/_labels.py
-      - src/evenodds/_processes.py
-      - src/evenodds/_progress.py
-      - src/evenodds/analysis/__init__.py
-      - src/evenodds/analysis/calibrating.py
-      - src/evenodds/analysis/evaluating.py
-      - src/evenodds/analysis/parallel.py
-      - src/evenodds/analysis/results.py
-      - src/evenodds/calibration
-      - src/evenodds/datasets/__init__.py
-      - src/evenodds/datasets/settings.py
-      - src/evenodds/metrics
-      - src/evenodds/stages/__init__.py
-      - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/evaluate.py
-      - src/evenodds/training/__init__.py
-      - src/evenodds/training/outputs.py
-      - src/evenodds/workspace
-    params:
-      - models
-      - bins
-      - strategy
-      - draws
-      - reports
-      - fingerprints.json: [packages]
+    cmd: python -m evenodds.stages evaluate
+    deps: [data/calibrated]
+    params: [models, calibrators, bins, strategy, draws, fingerprints.json: [evaluate]]
     outs:
-      - ${reports}/evaluation.json: *tracked
-      - ${reports}/draws.parquet: *tracked
+      - reports/metrics.json: *in_git
+      - reports/evaluation.json: *in_git
+      - reports/draws.parquet: *in_git
+      - reports/curves: *in_git
     metrics:
-      - ${reports}/metrics.json: *tracked
+      - reports/summary.json: *in_git
 
   explore:
-    cmd: python src/stage.py explore
-    deps:
-      - data/predictions
-      - requirements.txt
-      - src/stage.py
-      - src/evenodds/__init__.py
-      - src/evenodds/_errors.py
-      - src/evenodds/_exits.py
-      - src/evenodds/_files.py
-      - src/evenodds/_labels.py
-      - src/evenodds/_processes.py
-      - src/evenodds/_progress.py
-      - src/evenodds/analysis/__init__.py
-      - src/evenodds/analysis/calibrating.py
-      - src/evenodds/analysis/exploring.py
-      - src/evenodds/analysis/parallel.py
-      - src/evenodds/analysis/results.py
-      - src/evenodds/calibration
-      - src/evenodds/datasets/__init__.py
-      - src/evenodds/datasets/settings.py
-      - src/evenodds/metrics
-      - src/evenodds/stages/__init__.py
-      - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/explore.py
-      - src/evenodds/training/__init__.py
-      - src/evenodds/training/outputs.py
-      - src/evenodds/workspace
-    params:
-      - models
-      - reports
-      - fingerprints.json: [packages]
+    cmd: python -m evenodds.stages explore
+    deps: [data/predictions]
+    params: [fingerprints.json: [explore]]
     outs:
-      - ${reports}/explorations.json: *tracked
+      - reports/explorations.json: *in_git
 
   figures:
-    cmd: python src/stage.py figures
-    deps:
-      - data/dataset.parquet
-      - data/calibrated
-      - ${reports}/metrics.json
-      - ${reports}/evaluation.json
-      - ${reports}/explorations.json
-      - requirements.txt
-      - src/stage.py
-      - src/evenodds/__init__.py
-      - src/evenodds/_errors.py
-      - src/evenodds/_exits.py
-      - src/evenodds/_files.py
-      - src/evenodds/_labels.py
-      - src/evenodds/_processes.py
-      - src/evenodds/_progress.py
-      - src/evenodds/analysis/__init__.py
-      - src/evenodds/analysis/parallel.py
-      - src/evenodds/analysis/results.py
-      - src/evenodds/calibration
-      - src/evenodds/datasets/__init__.py
-      - src/evenodds/datasets/features.py
-      - src/evenodds/datasets/settings.py
-      - src/evenodds/metrics
-      - src/evenodds/reporting
-      - src/evenodds/stages/__init__.py
-      - src/evenodds/stages/__main__.py
-      - src/evenodds/stages/figures.py
-      - src/evenodds/training/__init__.py
-      - src/evenodds/training/outputs.py
-      - src/evenodds/workspace
-    params:
-      - dataset
-      - calibrators
-      - reports
-      - fingerprints.json: [packages]
-    plots:
-      - ${reports}/figures: *tracked
+    cmd: python -m evenodds.stages figures
+    deps: [data/calibrated, reports/evaluation.json, reports/explorations.json]
+    params: [dataset, fingerprints.json: [figures]]
+    outs:
+      - reports/figures: *in_git
 
   report:
-    cmd: python src/stage.py report
-    deps:
-      - params.yaml
-      - fingerprints.json
-      - data/dataset.parquet
-      - ${reports}/metrics.json
-      - ${reports}/evaluation.json
-      - ${reports}/draws.parquet
-      - ${reports}/explorations.json
-      - ${reports}/figures
-      - requirements.txt
-      - src/stage.py
-      - src/evenodds/__init__.py
-      - src/evenodds/_errors.py
-      - src/evenodds/_exits.py
-      - src/evenodds/_files.py
-      - src/evenodds/_labels.py
-      - src/evenodds/_progress.py
-      - src/evenodds/analysis
-      - src/evenodds/calibration
-      - src/evenodds/datasets
-      - src/evenodds/metrics
-      - src/evenodds/models
-      - src/evenodds/paper
-      - src/evenodds/reporting
-      - src/evenodds/stages
-      - src/evenodds/training
-      - src/evenodds/workspace
+    cmd: python -m evenodds.stages report
+    deps: [reports/metrics.json, reports/draws.parquet, reports/figures]
+    params: [fingerprints.json: [report]] # which covers every setting
     outs:
-      - ${reports}/report.html: *tracked
-      - ${reports}/README.md: *tracked
-      - ${reports}/claims.json: *tracked
-      - ${reports}/provenance.json: *tracked
+      - reports/report.html: *in_git
+      - reports/README.md: *in_git
+      - reports/claims.json: *in_git
+      - reports/provenance.json: *in_git
+
+plots:
+  - reports/curves/reliability:
+      template: simple
+      x: predicted
+      y: observed
+  # The rest of that folder: the loss by epoch, if any model has epochs.
+  - reports/curves:
+      template: simple
+      x: epoch
+      y: loss
+  - reports/figures

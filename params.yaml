@@ -4,8 +4,6 @@ strategy: uniform
 calibration_rows: null
 draws: 1000
 standardise: true
-h2o_epochs: 10
-reports: reports
 dataset:
   kind: idx
   title: MNIST
@@ -78,7 +76,8 @@ models:
       stopping_rounds: 0
       classification_stop: -1
       overwrite_with_best_model: false
-      score_training_samples: 100
+      score_each_iteration: true
+      score_training_samples: 2000
       variable_importances: false
   keras_mlp:
     title: Keras network
@@ -135,3 +134,4 @@ calibrators:
   auto:
     method: auto
 preset: study
+study: mnist

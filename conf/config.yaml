@@ -32,5 +32,3 @@ calibration_rows: null # fit calibrators to only this many rows; null uses all
 draws: 1000 # bootstrap draws behind each interval
 
 standardise: true # whether models that ask for it get standardised features
-h2o_epochs: 10 # of the H2O network, the one model setting that presets change
-reports: reports # the folder of metrics, figures and the report

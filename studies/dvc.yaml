@@ -1,36 +1,35 @@
-# Long side studies, which the default `dvc repro` does not wait for:
+# Long side studies of the main pipeline's settings, which a plain `dvc repro` does not wait for:
 #   dvc repro studies/dvc.yaml && dvc repro
-# Their models stay in the store, so after a change of analysis code they train nothing.
+# Their predictions are in git, so they train only after a change that could alter those.
 stages:
+  train_seeds:
+    wdir: ..
+    cmd: python -m evenodds.stages side_train --of seeds
+    params: [fingerprints.json: [train_seeds]]
+    outs:
+      - studies/seeds/predictions: &in_git {cache: false, persist: true}
+      - studies/seeds/training.json: *in_git
+
   seeds:
     wdir: ..
-    cmd: python src/stage.py seeds
-    deps: &code
-      - requirements.txt
-      - src
-    params:
-      - dataset
-      - balance
-      - split
-      - models
-      - calibrators
-      - bins
-      - strategy
-      - calibration_rows
-      - draws
-      - fingerprints.json: [packages, source, trained]
+    cmd: python -m evenodds.stages side_report --of seeds
+    deps: [studies/seeds/predictions]
+    params: [fingerprints.json: [seeds]]
     outs:
-      - reports/seeds.json: &tracked {cache: false, persist: true}
+      - reports/seeds.json: *in_git
+
+  train_naive_bayes:
+    wdir: ..
+    cmd: python -m evenodds.stages side_train --of naive_bayes
+    params: [fingerprints.json: [train_naive_bayes]]
+    outs:
+      - studies/naive_bayes/predictions: *in_git
+      - studies/naive_bayes/training.json: *in_git
 
   naive_bayes:
     wdir: ..
-    cmd: python src/stage.py naive_bayes
-    deps: *code
-    params:
-      - dataset
-      - balance
-      - split
-      - models.h2o_naive_bayes
-      - fingerprints.json: [packages, source]
+    cmd: python -m evenodds.stages side_report --of naive_bayes
+    deps: [studies/naive_bayes/predictions]
+    params: [fingerprints.json: [naive_bayes]]
     outs:
-      - reports/naive_bayes.json: *tracked
+      - reports/naive_bayes.json: *in_git

@@ -16,11 +16,9 @@ from sklearn.preprocessing import StandardScaler
 
 from evenodds import EvenoddsError
 from evenodds.pipeline.composing import checked, composed
-from evenodds.pipeline.data.balancing import balance
 from evenodds.pipeline.data.features import GROUP, LABEL, TIME, Encoder
 from evenodds.pipeline.data.settings import Balance, Idx, OpenML, OwnTable, Split
-from evenodds.pipeline.data.sources import read_dataset
-from evenodds.pipeline.data.splitting import split
+from evenodds.pipeline.data.steps import balance, read_dataset, split
 
 NONE = Balance(scope="none", limit=None)
 

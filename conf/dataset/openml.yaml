@@ -7,6 +7,7 @@ dataset:
   positive: bad
   drop: []
   categorical: []
+  accept: []
   group: null
   time: null
 

@@ -7,6 +7,7 @@ dataset:
   positive: null # a label, or a list of them; not needed for 0/1, -1/1, true/false or yes/no
   drop: [] # columns that are not features, such as ids
   categorical: [] # columns of numbers that are really codes; text is categorical by itself
+  accept: [] # columns that may stay although each alone gives the label away
   group: null # for a split by group: a column whose values must not straddle the parts
   time: null # for a split by time: a column of numbers or ISO dates
 

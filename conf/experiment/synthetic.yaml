@@ -6,7 +6,7 @@ defaults:
   - override /calibrator: [uncalibrated, platt, isotonic, auto]
 
 preset: synthetic
-reports: reports/synthetic
+study: synthetic
 seed: 42
 standardise: false
 bins: 8

@@ -22,7 +22,11 @@ from .inputs import (
 )
 from .labels import positive_class as positive_class, spelling as spelling
 from .newton import Solution as Solution, log_loss_sum as log_loss_sum, solve as solve
-from .processes import die_with_parent as die_with_parent, kill_descendants as kill_descendants
+from .processes import (
+    call_when_gone as call_when_gone,
+    die_with_parent as die_with_parent,
+    kill_descendants as kill_descendants,
+)
 from .rows import (
     PROBABILITY_LIMITS as PROBABILITY_LIMITS,
     Axis as Axis,

@@ -21,4 +21,4 @@ from .page import (
     to_text as to_text,
 )
 from .verdict_text import verdict as verdict
-from .wording import interval as interval, listed as listed, number as number
+from .wording import interval as interval, listed as listed, number as number, span as span

@@ -24,6 +24,11 @@ def interval(
     return f"{first} ({second} to {third})"
 
 
+def span(values: Iterable[float], digits: int = 4) -> str:
+    ordered = sorted(values)
+    return f"{ordered[0]:.{digits}f} to {ordered[-1]:.{digits}f}"
+
+
 def listed(items: Iterable[object]) -> str:
     *most, last = map(str, items)
     return f"{', '.join(most)} and {last}" if most else last

@@ -1,28 +1,47 @@
 """`evenodds check`: whether the reports are current. It trains nothing and needs no DVC cache."""
 
 from argparse import Namespace
-from pathlib import Path
 
-from evenodds._core import EvenoddsError, read_json
-from evenodds.pipeline import PROVENANCE, checked, composed, stale_parts
+from evenodds._core import EvenoddsError
+from evenodds.pipeline import (
+    MAIN,
+    PROVENANCE,
+    Workspace,
+    current_settings,
+    git,
+    outdated_inputs,
+    provenance_of,
+    stale_parts,
+)
+from evenodds.studies import study_of
 
 
 def run(options: Namespace) -> None:
-    records = sorted(Path("reports").glob(f"*/{PROVENANCE}"))
-    studies = {"dvc repro": checked(composed([]))}
-    for record in records:
-        try:
-            preset = read_json(record)["settings"]["preset"]
-        except (ValueError, KeyError):
-            raise EvenoddsError(f"{record} is damaged. Restore it from git.") from None
-        studies[f"make reproduce experiment={preset}"] = checked(composed([f"experiment={preset}"]))
+    others = [Workspace(file.parent.name) for file in sorted(MAIN.reports.glob(f"*/{PROVENANCE}"))]
+    kept = [
+        each
+        for each in others
+        if each.params.exists() and not git("check-ignore", str(each.reports))
+    ]
     faults = []
-    for command, settings in studies.items():
-        if parts := stale_parts(settings):
-            faults.append(
-                f"{settings.reports} is out of date in: {', '.join(parts)}. Run `{command}`."
-            )
+
+    def judge(what: object, parts: list[str], command: str) -> None:
+        if parts:
+            faults.append(f"{what} is out of date in: {', '.join(parts)}. Run `{command}`.")
         else:
-            print(f"{settings.reports} matches the code and settings.")
+            print(f"{what} matches the code and settings.")
+
+    for workspace in (MAIN, *kept):
+        settings = current_settings(workspace)
+        study = study_of(settings, workspace)
+        parts = stale_parts(workspace, provenance_of(settings, study.quoted()))
+        judge(workspace.reports, parts, workspace.command)
+        for each in study.experiments():
+            if each.path.exists():
+                changed = outdated_inputs(each.workspace, each.jobs())
+                parts = [f"training {part}" for part in changed] or (
+                    [] if each.read() else ["analysis"]
+                )
+                judge(each.path, parts, each.command)
     if faults:
         raise EvenoddsError("\n".join(faults))

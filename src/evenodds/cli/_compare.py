@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import quote
 
 from evenodds._core import replacing, write_text
@@ -18,7 +19,7 @@ from evenodds._render import (
     to_text,
 )
 from evenodds.cli._common import check_free
-from evenodds.pipeline import WORSE, Comparison, Move, Revision
+from evenodds.pipeline import WORKSPACE, WORSE, Comparison, Move, Revision
 
 MOST_ON_TERMINAL = 30
 REGRESSED = 3
@@ -30,16 +31,21 @@ def run(options: Namespace) -> None:
     comparison = Comparison(
         *(Revision.read(name, options.reports) for name in (options.before, options.after))
     )
+    for side in (comparison.before, comparison.after):
+        if side.name == WORKSPACE:
+            from evenodds.pipeline import require_reported  # Hydra is slow to import
+
+            require_reported(Path(options.reports), side.provenance)
     print(to_text(list(_blocks(comparison, MOST_ON_TERMINAL))))
     if options.html or figure:
         from evenodds._render import png
-        from evenodds.pipeline import overlay
+        from evenodds.pipeline import draw_overlay
 
         sides = (comparison.before, comparison.after)
         image = png(
-            overlay(
+            draw_overlay(
                 {
-                    f"{letter}: {s.name}": s.results.evaluation["models"]
+                    f"{letter}: {s.name}": s.results.evaluation.models
                     for letter, s in zip("AB", sides, strict=True)
                 },
                 comparison.shown_methods(),

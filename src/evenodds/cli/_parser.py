@@ -19,6 +19,8 @@ def parser() -> ArgumentParser:
         ("predict", "score new rows with a study's model and calibrator", _predict),
         ("sweep", "run a study over a grid of settings", _sweep),
         ("compare", "compare a study's reports between two commits", _compare),
+        ("summary", "print a study's headline results", _summary),
+        ("carry", "keep a study's predictions after a refactor of training code", _carry),
         (
             "check",
             "say whether a study's reports match its code and settings",
@@ -84,6 +86,21 @@ def _init(command: ArgumentParser) -> None:
     command.add_argument(
         "folder", type=Path, help="made if it does not exist; no file is overwritten"
     )
+    command.add_argument(
+        "--upgrade", action="store_true", help="give an existing study today's dvc.yaml instead"
+    )
+
+
+def _summary(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--reports", default="reports", metavar="DIR", help="such as reports/synthetic"
+    )
+
+
+def _carry(command: ArgumentParser) -> None:
+    command.add_argument(
+        "commit", nargs="?", help="whose code made the predictions (default: their last commit)"
+    )
 
 
 def _predict(command: ArgumentParser) -> None:
@@ -115,9 +132,7 @@ def _compare(command: ArgumentParser) -> None:
         default="workspace",
         help="the same (default: workspace)",
     )
-    command.add_argument(
-        "--reports", default="reports", metavar="DIR", help="such as reports/synthetic"
-    )
+    _summary(command)
     command.add_argument(
         "--markdown",
         type=Path,

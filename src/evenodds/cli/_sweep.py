@@ -2,36 +2,34 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from evenodds._core import EvenoddsError, replacing, write_text
 from evenodds._render import Block, TextTable, number, to_text
-from evenodds.pipeline import sweep
+from evenodds.pipeline import run_sweep
 
 IDENTITY = ("model", "calibrator")  # swept or not, these are the columns `model` and `method`
 
 
 def run(options: Namespace) -> None:
-    folder, results = sweep(options.overrides)
+    folder, results = run_sweep(options.overrides)
     settings = [
-        dict(override.lstrip("+").partition("=")[::2] for override in r["overrides"])
-        for r in results
+        dict(override.lstrip("+").partition("=")[::2] for override in r.overrides) for r in results
     ]
     swept = [
         key for key in settings[0] if key not in IDENTITY and len({s[key] for s in settings}) > 1
     ]
     rows = [
         {
-            "job": result["job"],
+            "job": result.job,
             **{key: values[key] for key in swept},
             "model": model,
             "method": method,
             **metrics,
         }
         for result, values in zip(results, settings, strict=True)
-        for model, methods in result["metrics"].items()
+        for model, methods in result.metrics.items()
         for method, metrics in methods.items()
     ]
     if rows:
@@ -41,17 +39,15 @@ def run(options: Namespace) -> None:
             folder,
             table,
             swept,
-            {k: v for result in results for k, v in result.get("looks", {}).items()},
+            {k: v for result in results for k, v in result.titles.items()},
         )
         print(to_text(_summary(table, swept, folder)))
     failed = [
-        f"job {r['job']} ({' '.join(r['overrides'])}): {cause}"
-        for r in results
-        for cause in r["failures"]
+        f"job {r.job} ({' '.join(r.overrides)}): {cause}" for r in results for cause in r.failures
     ]
     if failed:
         write_text(folder / "failures.txt", "\n".join(failed) + "\n")
-        count = sum(bool(result["failures"]) for result in results)
+        count = sum(bool(result.failures) for result in results)
         raise EvenoddsError(
             "\n  ".join(
                 [f"{count} of {len(results)} jobs failed; a rerun does only those.", *failed]
@@ -59,15 +55,15 @@ def run(options: Namespace) -> None:
         )
 
 
-def _draw(folder: Path, table: pl.DataFrame, swept: list[str], looks: dict[str, Any]) -> None:
+def _draw(folder: Path, table: pl.DataFrame, swept: list[str], titles: dict[str, str]) -> None:
     from evenodds._render import png
-    from evenodds.pipeline import against
+    from evenodds.pipeline import draw_against
 
     for key in swept or ["method"]:
         with replacing(
             folder / f"by_{''.join(c if c.isalnum() else '_' for c in key)}.png"
         ) as file:
-            file.write_bytes(png(against(table, key, looks)))
+            file.write_bytes(png(draw_against(table, key, titles)))
 
 
 def _summary(table: pl.DataFrame, swept: list[str], folder: Path) -> list[Block]:

@@ -1,81 +1,103 @@
-from .command import follow_dvc as follow_dvc
+from .code import code_digest as code_digest
 from .compare.comparison import WORSE as WORSE, Comparison as Comparison, Move as Move
-from .compare.revisions import Revision as Revision
-from .composing import checked as checked, composed as composed
-from .data.balancing import balance as balance
-from .data.features import GROUP as GROUP, LABEL as LABEL, TIME as TIME
+from .compare.figure import draw_overlay as draw_overlay
+from .compare.revisions import (
+    WORKSPACE as WORKSPACE,
+    Revision as Revision,
+    find_commit as find_commit,
+)
+from .composing import check_settings as check_settings, compose_values as compose_values
+from .data.features import LABEL as LABEL, Encoder as Encoder
 from .data.own import feature as feature
-from .data.settings import Idx as Idx
-from .data.sources import read_dataset as read_dataset
-from .data.splitting import split as split
+from .data.settings import Idx as Idx, OwnTable as OwnTable, Simulated as Simulated
+from .data.steps import (
+    balance as balance,
+    fetch as fetch,
+    prepare_data as prepare_data,
+    split as split,
+)
+from .deployment import deployed as deployed
 from .fingerprints import (
-    DROPPED as DROPPED,
-    PACKAGE as PACKAGE,
-    data_fingerprint as data_fingerprint,
+    calibration_digest as calibration_digest,
     fingerprints_of as fingerprints_of,
 )
-from .parquet import read_table as read_table, write_table as write_table
-from .paths import (
-    BALANCED as BALANCED,
-    CALIBRATED as CALIBRATED,
-    DATA as DATA,
-    DATASET as DATASET,
-    FINGERPRINTS as FINGERPRINTS,
-    INDEX as INDEX,
-    NAIVE_BAYES as NAIVE_BAYES,
-    PARAMS as PARAMS,
-    PROBABILITIES as PROBABILITIES,
-    REPORT as REPORT,
-    SECOND_STUDY as SECOND_STUDY,
-    SEEDS as SEEDS,
-    SPLIT as SPLIT,
-    calibrated_folder as calibrated_folder,
-    model_folder as model_folder,
-    predictions_path as predictions_path,
-    store as store,
+from .libraries import NUMERIC as NUMERIC, versions as versions
+from .overrides import (
+    Override as Override,
+    current_settings as current_settings,
+    from_environment as from_environment,
+    infer_overrides as infer_overrides,
+    kept_overrides as kept_overrides,
+    overrides_of as overrides_of,
+    read_overrides as read_overrides,
+    write_overrides as write_overrides,
 )
+from .parquet import read_table as read_table
+from .preflight import (
+    TEMPLATE as TEMPLATE,
+    check_estimators as check_estimators,
+    check_pipeline_file as check_pipeline_file,
+    pull_table as pull_table,
+)
+from .report.drawings import (
+    GRID as GRID,
+    Drawings as Drawings,
+    list_drawings as list_drawings,
+    trace_calibrator as trace_calibrator,
+    write_figures as write_figures,
+)
+from .report.paper import Additions as Additions, write_paper as write_paper
 from .report.run import Run as Run
-from .report.study_figures import overlay as overlay
-from .results.calibrating import (
-    Calibrated as Calibrated,
-    Predictions as Predictions,
-    calibrate as calibrate,
-)
+from .repository import git as git
+from .results.calibrating import Calibrated as Calibrated, calibrate as calibrate
 from .results.evaluating import evaluate as evaluate
-from .results.exploring import explore as explore
+from .results.evaluation import ModelResult as ModelResult
+from .results.exploring import (
+    Exploration as Exploration,
+    Explorations as Explorations,
+    HeldOut as HeldOut,
+    explore as explore,
+)
 from .results.files import (
     DRAWN as DRAWN,
-    DRAWS as DRAWS,
-    EVALUATION as EVALUATION,
     EXPLORATIONS as EXPLORATIONS,
     METRICS_FILE as METRICS_FILE,
     PROVENANCE as PROVENANCE,
+    REPORT as REPORT,
+    SUMMARY as SUMMARY,
+    Metrics as Metrics,
     Results as Results,
     rounded as rounded,
 )
-from .results.parallel import in_parallel as in_parallel
+from .results.headline import write_curves as write_curves, write_summary as write_summary
+from .results.predictions import Predictions as Predictions, read_predictions as read_predictions
 from .results.provenance import (
     file_digests as file_digests,
-    naive_bayes_inputs as naive_bayes_inputs,
-    seeds_inputs as seeds_inputs,
+    provenance_of as provenance_of,
     stale_parts as stale_parts,
 )
-from .settings import (
-    Settings as Settings,
-    load_settings as load_settings,
-    read_params as read_params,
+from .settings import RAW as RAW, Settings as Settings, load_settings as load_settings
+from .staleness import require_reported as require_reported
+from .sweep.figures import draw_against as draw_against
+from .sweep.launching import run_sweep as run_sweep
+from .training.carrying import (
+    CARRIED as CARRIED,
+    UNCHANGED as UNCHANGED,
+    Trials as Trials,
+    carry as carry,
+    try_out as try_out,
 )
-from .sweep.figures import against as against
-from .training.outputs import PREDICTIONS as PREDICTIONS, member as member, of_fold as of_fold
-from .training.quiet import quiet_adapter_class as quiet_adapter_class
-from .training.store import (
-    MANIFEST as MANIFEST,
-    Job as Job,
-    digest_of_data as digest_of_data,
-    jobs_of as jobs_of,
-)
-from .training.trainer import (
-    train_missing as train_missing,
-    trained as trained,
-    trainings_at_once as trainings_at_once,
+from .training.jobs import Job as Job, jobs_key as jobs_key, jobs_of as jobs_of
+from .training.publishing import publish as publish
+from .training.records import outdated_inputs as outdated_inputs, require_current as require_current
+from .workspace import (
+    CALIBRATED as CALIBRATED,
+    DATASET as DATASET,
+    MAIN as MAIN,
+    OVERRIDES as OVERRIDES,
+    SPLIT as SPLIT,
+    STUDIES as STUDIES,
+    TRAINING as TRAINING,
+    Workspace as Workspace,
+    trained_workspaces as trained_workspaces,
 )

@@ -1,18 +1,27 @@
 """Settings from conf/, by Hydra."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import hydra
 import yaml
-from hydra import compose, initialize_config_dir
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evenodds._core import EvenoddsError, unknown
-from evenodds.pipeline.paths import CONF
-from evenodds.pipeline.settings import Settings, validated
+from evenodds.pipeline.settings import Settings, validate
+from evenodds.pipeline.workspace import CONF
 
-CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
+
+@contextmanager
+def naming_faults() -> Iterator[None]:
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        cause = str(error).partition("Config search")[0].strip()
+        raise EvenoddsError(f"Correct conf/ or the override: {cause}") from None
 
 
 def conf_folder() -> str:
@@ -34,32 +43,25 @@ def conf_folder() -> str:
     return str(CONF.resolve())
 
 
-def config_error(error: Exception) -> EvenoddsError:
-    return EvenoddsError(
-        f"Correct conf/ or the override: {str(error).partition('Config search')[0].strip()}"
-    )
+def compose_config(overrides: Sequence[str], *, with_hydra: bool = False) -> DictConfig:
+    with naming_faults(), hydra.initialize_config_dir(conf_folder(), version_base=None):
+        return hydra.compose("config", list(overrides), return_hydra_config=with_hydra)
 
 
-def resolved(config: DictConfig) -> Any:
-    try:
+def resolve(config: DictConfig) -> Any:
+    with naming_faults():
         return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-    except CONFIG_ERRORS as error:
-        raise config_error(error) from None
 
 
-def composed(overrides: list[str]) -> Any:
-    try:
-        with initialize_config_dir(conf_folder(), version_base=None):
-            return resolved(compose("config", overrides))
-    except CONFIG_ERRORS as error:
-        raise config_error(error) from None
+def compose_values(overrides: Sequence[str]) -> Any:
+    return resolve(compose_config(overrides))
 
 
-def checked(values: Any) -> Settings:
-    """The schema's checks, and those that need the register of methods."""
+def check_settings(values: Any) -> Settings:
+    """Apply the schema's checks, and those that need the register of methods."""
     from evenodds.calibration import METHODS
 
-    settings = validated(values)
+    settings = validate(values)
     for name, calibrator in settings.calibrators.items():
         if calibrator.method not in METHODS:
             raise unknown(f"calibrators.{name}.method", calibrator.method, METHODS)

@@ -1,19 +1,34 @@
 """The tables that stages hand to each other."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from evenodds._core import EvenoddsError, replacing
 
+NOTE = "evenodds"  # our entry in a file's metadata
 
-def write_table(path: Path, table: pl.DataFrame) -> None:
-    """The same content gives the same bytes, however many threads built it."""
+
+def write_table(path: Path, table: pl.DataFrame, note: object = None) -> None:
+    """Write a table and a JSON note about it. The same content always gives the same bytes."""
     with replacing(path) as scratch:
         try:
-            table.rechunk().write_parquet(scratch, row_group_size=1 << 17, statistics=False)
+            table.rechunk().write_parquet(
+                scratch, row_group_size=1 << 17, statistics=False, metadata={NOTE: json.dumps(note)}
+            )
         except pl.exceptions.ComputeError as error:  # how polars reports a full disk
             raise OSError(str(error)) from error
+
+
+def read_note(path: Path) -> Any:
+    """The note that a table was written with, or None if the file is missing or damaged."""
+    try:
+        with path.open("rb") as file:
+            return json.loads(pl.read_parquet_metadata(file).get(NOTE, "null"))
+    except (pl.exceptions.PolarsError, OSError):
+        return None
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pl.DataFrame:

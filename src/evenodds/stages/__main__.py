@@ -1,18 +1,13 @@
-"""`python -m evenodds.stages STAGE [MODEL]`, as dvc.yaml calls it."""
+"""`python -m evenodds.stages STAGE... [--of NAME]`, as dvc.yaml calls it."""
 
 import sys
-from importlib import import_module
+from pathlib import Path
 
-from evenodds._core import exits_cleanly, needs_extra
+# A DVC experiment in a temporary copy must run its own commit's code, and not the installed one.
+if Path("src/evenodds/stages").is_dir():
+    sys.path.insert(0, str(Path("src").resolve()))
+    del sys.modules["evenodds"], sys.modules["evenodds.stages"]
 
+from evenodds.stages._runner import main
 
-def main() -> None:
-    stage, *arguments = sys.argv[1:]
-    with exits_cleanly():
-        with needs_extra("pipeline"):
-            module = import_module(f"evenodds.stages.{stage}")
-        module.run(*arguments)
-
-
-if __name__ == "__main__":
-    main()
+main()

@@ -1,31 +1,27 @@
 """Stage: every calibrator fitted to every model's calibration rows."""
 
-from pathlib import Path
+import sys
 
-from evenodds._core import file_digest, replacing, write_json
-from evenodds.calibration import save
+from evenodds._core import file_digest, replacing
 from evenodds.pipeline import (
     CALIBRATED,
-    DATA,
-    INDEX,
-    PROBABILITIES,
-    Predictions,
-    Settings,
+    Workspace,
     calibrate,
+    calibration_digest,
     load_settings,
-    predictions_path,
-    read_table,
-    write_table,
+    read_predictions,
 )
 
 
-def run(settings: Settings | None = None, data: Path = DATA) -> None:
-    settings = settings or load_settings()
-    with replacing(data / CALIBRATED) as folder:
-        for name in settings.models:
-            path = predictions_path(name, data)
-            (table, notes), calibrators = calibrate(settings, Predictions(name, read_table(path)))
-            for stem, fitted in calibrators.items():
-                save(fitted, folder / name / f"{stem}.json")
-            write_table(folder / name / PROBABILITIES, table)
-            write_json(folder / name / INDEX, {"predictions": file_digest(path)} | notes)
+def run(workspace: Workspace) -> None:
+    settings = load_settings(workspace)
+    with replacing(workspace.data / CALIBRATED) as folder:
+        for model in read_predictions(settings, workspace):
+            calibrated = calibrate(settings, model)
+            for name, cause in calibrated.notes.failures.items():
+                print(f"evenodds: no {name} for {model.name}: {cause}", file=sys.stderr)
+            calibrated.write(
+                folder / model.name,
+                predictions=file_digest(workspace.predictions(model.name)),
+                settings=calibration_digest(settings, model.name),
+            )

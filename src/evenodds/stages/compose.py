@@ -1,61 +1,73 @@
 """Stage: params.yaml from conf/, and fingerprints of what DVC cannot see by itself."""
 
+import json
 import os
-import shlex
+import sys
 from contextlib import suppress
-from typing import Any
 
 import yaml
 from omegaconf import OmegaConf
 
-from evenodds._core import EvenoddsError, read_json, write_json, write_text
+from evenodds._core import remove, write_json, write_text
 from evenodds.pipeline import (
-    DROPPED,
-    FINGERPRINTS,
-    PARAMS,
-    Settings,
-    checked,
-    composed,
+    MAIN,
+    OVERRIDES,
+    Override,
+    Workspace,
+    check_estimators,
+    check_pipeline_file,
+    check_settings,
+    compose_values,
     fingerprints_of,
-    read_params,
+    from_environment,
+    infer_overrides,
+    jobs_key,
+    kept_overrides,
+    overrides_of,
+    pull_table,
+    read_overrides,
+    write_overrides,
 )
-from evenodds.stages._lag import catch_up
-from evenodds.stages._litter import clear_litter
+from evenodds.studies import study_of
 
 
-def run() -> None:
-    before: Any = None
+def run(workspace: Workspace) -> None:
+    check_pipeline_file()
+    before = None
     with suppress(OSError, yaml.YAMLError):
-        before = read_params()
-    # `dvc exp run` has composed params.yaml already, with its own overrides.
-    is_experiment = "DVC_EXP_NAME" in os.environ
-    overrides = shlex.split(os.environ.get("EVENODDS_OVERRIDES", ""))
-    values = before if is_experiment else composed(overrides)
-    settings = checked(values)
-    current = fingerprints_of(settings)
-    _check_estimators(settings, current["trained"])
-    in_dvc = "DVC_STAGE" in os.environ and before
-    if in_dvc:
-        current["trained"] |= {n: DROPPED for n in before["models"] if n not in settings.models}
-    write_json(FINGERPRINTS, current)
-    if values != before:
-        write_text(PARAMS, OmegaConf.to_yaml(values))
-    if in_dvc:
-        clear_litter(settings)
-        catch_up(before, settings)
+        before = yaml.safe_load(workspace.params.read_bytes())
+    if workspace != MAIN:
+        overrides = [Override(each) for each in overrides_of(workspace)]
+    elif "DVC_EXP_NAME" in os.environ and before:  # DVC has composed params.yaml, with its -S
+        check_settings(before)
+        overrides = infer_overrides(before)
+    else:
+        overrides = kept_overrides() + [Override(each, one_run=True) for each in from_environment()]
+    values = compose_values([each.set for each in overrides])
+    settings = check_settings(values)
+    pull_table(settings.dataset)
+    check_estimators(settings, workspace)
+
+    study = study_of(settings, workspace)
+    fingerprints = fingerprints_of(settings, study.quoted())
+    for each in study.experiments():
+        fingerprints |= {f"train_{each.name}": jobs_key(each.jobs()), each.name: each.key()}
+    write_json(workspace.fingerprints, fingerprints)
+    if json.dumps(values) != json.dumps(before):  # the order of the models counts too
+        write_text(workspace.params, OmegaConf.to_yaml(values))
+    if workspace == MAIN:
+        _announce(overrides)
+        write_overrides(overrides)
+    for folder in (workspace.data, workspace.reports):  # a killed stage may have left some
+        for partial in [*folder.glob(".partial-*"), *folder.glob("models/.partial-*")]:
+            remove(partial)
 
 
-def _check_estimators(settings: Settings, fingerprints: dict[str, Any]) -> None:
-    """Build each new or changed model now, so that a misspelt parameter costs no training."""
-    known = []
-    with suppress(OSError, ValueError, KeyError):
-        known = list(read_json(FINGERPRINTS)["trained"].values())
-    for name, model in settings.models.items():
-        if fingerprints[name] not in known:
-            from evenodds.pipeline import quiet_adapter_class
-
-            kind = quiet_adapter_class(model.library)
-            try:
-                kind.build(model.recipe(), settings.seed)
-            except Exception as error:
-                raise EvenoddsError(f"Correct models.{name} in conf/: {error}") from error
+def _announce(overrides: list[Override]) -> None:
+    now = [each.set for each in overrides]
+    if ended := [each.set for each in read_overrides() if each.set not in now]:
+        print(f"Overrides no longer in force: {' '.join(ended)}", file=sys.stderr)
+    if kept := [each.set for each in overrides if not each.one_run]:
+        print(
+            f"Overrides in force: {' '.join(kept)} (to drop them: rm {OVERRIDES})", file=sys.stderr
+        )

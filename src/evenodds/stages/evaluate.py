@@ -1,35 +1,22 @@
-"""Stage: metrics on the validation rows, their bootstrap draws, and curves for the figures."""
+"""Stage: metrics on the validation rows, their bootstrap draws, and curves."""
 
-from pathlib import Path
-
-from evenodds._core import read_json, write_json
 from evenodds.pipeline import (
-    DATA,
-    DRAWS,
-    EVALUATION,
-    INDEX,
-    METRICS_FILE,
-    PROBABILITIES,
-    SPLIT,
+    CALIBRATED,
     Calibrated,
-    Settings,
-    calibrated_folder,
+    Workspace,
     evaluate,
     load_settings,
-    read_table,
-    write_table,
+    read_predictions,
+    write_curves,
+    write_summary,
 )
 
 
-def run(settings: Settings | None = None, data: Path = DATA, reports: Path | None = None) -> None:
-    settings = settings or load_settings()
-    reports = reports or Path(settings.reports)
-    folders = {name: calibrated_folder(name, data) for name in settings.models}
-    models = {
-        name: Calibrated(read_table(folder / PROBABILITIES), read_json(folder / INDEX))
-        for name, folder in folders.items()
-    }
-    results = evaluate(settings, models, len(read_table(data / SPLIT).filter(split="train")))
-    write_table(reports / DRAWS, results.table)
-    write_json(reports / EVALUATION, results.evaluation)
-    write_json(reports / METRICS_FILE, results.metrics)
+def run(workspace: Workspace) -> None:
+    settings = load_settings(workspace)
+    models, folder = read_predictions(settings, workspace), workspace.data / CALIBRATED
+    calibrated = {name: Calibrated.read(folder / name) for name in settings.models}
+    results = evaluate(settings, calibrated, models[0].training_rows)
+    results.write(workspace.reports)
+    write_summary(settings, results, workspace.reports)
+    write_curves(settings, results, models, workspace.reports)

@@ -1,18 +1,7 @@
 """Stage: the data set as one table."""
 
-from pathlib import Path
-
-from evenodds.pipeline import (
-    DATA,
-    DATASET,
-    Settings,
-    load_settings,
-    read_dataset,
-    store,
-    write_table,
-)
+from evenodds.pipeline import Workspace, fetch, load_settings
 
 
-def run(settings: Settings | None = None, data: Path = DATA) -> None:
-    settings = settings or load_settings()
-    write_table(data / DATASET, read_dataset(settings.dataset, store() / "downloads"))
+def run(workspace: Workspace) -> None:
+    fetch(load_settings(workspace), workspace.data)

@@ -1,53 +1,29 @@
 """Stage: the report, as one HTML file and as Markdown."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
-
-from evenodds._core import read_json, write_json, write_text
+from evenodds._core import write_json, write_text
 from evenodds._render import to_html, to_markdown
 from evenodds.pipeline import (
-    NAIVE_BAYES,
+    PROVENANCE,
     REPORT,
-    SECOND_STUDY,
-    SEEDS,
     Run,
-    Settings,
+    Workspace,
     file_digests,
     load_settings,
-    naive_bayes_inputs,
-    provenance,
-    seeds_inputs,
+    provenance_of,
+    rounded,
+    write_paper,
 )
-from evenodds.pipeline.results import files
-from evenodds.stages._litter import clear_litter
-from evenodds.studies import Evidence, judge, paper
+from evenodds.studies import CLAIMS_FILE, Evidence, Judgements, judge, study_of
 
 
-def run() -> None:
-    settings = load_settings()
-    reports = Path(settings.reports)
-    results = files.Results.in_folder(reports)
-    explorations = read_json(reports / files.EXPLORATIONS)
-    claims = files.rounded(judge(settings.study, Evidence(results, explorations)), digits=7)
-    write_json(reports / files.CLAIMS, claims)
-    if settings.study == "mnist" and SECOND_STUDY.exists():
-        claims |= read_json(SECOND_STUDY)
-
-    record = provenance(settings)
-    seeds = _side_study(settings, SEEDS, seeds_inputs)
-    bayes = _side_study(settings, NAIVE_BAYES, naive_bayes_inputs)
-    blocks = paper(Run(settings, results, explorations, claims, record, seeds, bayes))
-    write_text(reports / REPORT, to_html(blocks))
-    write_text(reports / "README.md", to_markdown(blocks))
-    write_json(reports / files.PROVENANCE, record | {"files": file_digests(reports)})
-    clear_litter(settings)
-
-
-def _side_study(
-    settings: Settings, path: Path, inputs: Callable[[Settings], str]
-) -> dict[str, Any] | None:
-    if settings.study != "mnist" or not path.exists():
-        return None
-    found: dict[str, Any] = read_json(path)
-    return found | {"is_current": found["settings"] == inputs(settings)}
+def run(workspace: Workspace) -> None:
+    found, folder = Run(load_settings(workspace), workspace), workspace.reports
+    study = study_of(found.settings, workspace)
+    claims = judge(study.claims, Evidence(found.results, found.explorations))
+    provenance = provenance_of(found.settings, study.quoted())
+    blocks = write_paper(found, provenance, study.additions(found, claims))
+    write_json(folder / CLAIMS_FILE, rounded(Judgements.dump_python(claims), digits=7))
+    write_text(folder / REPORT, to_html(blocks))
+    write_text(folder / "README.md", to_markdown(blocks))
+    provenance.files = file_digests(workspace, CLAIMS_FILE)
+    write_json(folder / PROVENANCE, provenance.model_dump())

@@ -1,3 +1,11 @@
-from ._claims import BAYES as BAYES, RAW as RAW, Evidence as Evidence, judge as judge
-from ._paper import paper as paper
-from .mnist.naive_bayes import summary as summary, variants as variants
+from ._claims import (
+    CLAIMS_FILE as CLAIMS_FILE,
+    Evidence as Evidence,
+    Judgements as Judgements,
+    judge as judge,
+)
+from ._register import (
+    experiment_named as experiment_named,
+    recorded_jobs as recorded_jobs,
+    study_of as study_of,
+)

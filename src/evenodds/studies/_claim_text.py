@@ -1,39 +1,60 @@
-"""The claims and their verdicts."""
+"""The claims and their verdicts, in words."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from evenodds._render import Block, Heading, TextTable, interval
-from evenodds.pipeline import Run
+from evenodds._render import Block, Heading, TextTable, interval, listed
+from evenodds.pipeline import Settings
 from evenodds.studies import _claims as rules
+from evenodds.studies._claims import Check, Judgement
+
+Verdicts = dict[int, str]  # of one seed, by the claim's number
+HEADINGS = {
+    rules.HOLDS: "Hold",
+    rules.FAILS: "Do not hold",
+    rules.INCONCLUSIVE: "Inconclusive",
+    rules.UNTESTED: "Not tested",
+}
 
 
-def section(run: Run) -> Iterator[Block]:
-    if not run.claims:
-        return
+def describe_departures(settings: Settings, preset: str, *more: str) -> Iterator[Block]:
+    """`preset` is the one that follows the published recipe."""
+    differences = {
+        f"the preset is {settings.preset}": settings.preset != preset,
+        f"it uses only {settings.balance.limit} rows": settings.balance.limit,
+        f"it calibrates on only {settings.calibration_rows} rows": settings.calibration_rows,
+    }
+    if found := [*(text for text, differs in differences.items() if differs), *more]:
+        yield f"This run and its verdicts depart from the published recipe: {listed(found)}."
+
+
+def tally_claims(claims: dict[int, Judgement], seeds: Sequence[Verdicts] = ()) -> str:
+    parts = [f"We judge {len(claims)} published claims."]
+    for verdict, heading in HEADINGS.items():
+        if numbers := [number for number, claim in claims.items() if claim.verdict == verdict]:
+            parts.append(f"{heading}: {listed(numbers)}.")
+    checks = (check for claim in claims.values() for check in claim.checks)
+    if failed := dict.fromkeys(check.model for check in checks if check.verdict == rules.FAILS):
+        parts.append(f"The checks that do not hold concern {listed(failed)}.")
+    if unsteady := [n for n in claims if len({each.get(n) for each in seeds}) > 1]:
+        parts.append(f"The verdict changes among {len(seeds)} seeds for {listed(unsteady)}.")
+    return " ".join(parts)
+
+
+def describe_claims(
+    claims: dict[int, Judgement], seeds: Sequence[Verdicts] = (), *notes: str
+) -> Iterator[Block]:
     yield Heading("The claims")
-    header = ["Claim", "Verdict", "What was claimed", "Checks that hold"]
-    rows = []
-    for number, claim in run.claims.items():
-        held = [check["verdict"] == rules.HOLDS for check in claim["checks"]]
-        text = rules.CLAIMS[int(number)].text
-        rows.append([number, claim["verdict"], text, f"{sum(held)} of {len(held)}"])
-    if run.seeds and run.seeds["is_current"]:
-        header.append(f"In {len(run.seeds['runs'])} seeds")
-        for row in rows:
-            verdicts = Counter(each["verdicts"].get(row[0]) for each in run.seeds["runs"])
-            row.append(
-                "; ".join(f"{v}: {count}" for v, count in verdicts.most_common() if v)
-                or "one fixed seed"
-            )
-    yield TextTable(header, rows)
-    if run.settings.study == "mnist":
-        yield (
-            "Claims 9 to 12 are those of a second study, on simulated data. Their verdicts come "
-            "from its own run (experiment=synthetic), whose report is in the folder synthetic."
-            + ("" if "9" in run.claims else " That run has not been made here.")
-        )
+    header, rows = ["Claim", "Verdict", "What was claimed", "Checks that hold"], []
+    for number, claim in claims.items():
+        held = [check.verdict == rules.HOLDS for check in claim.checks]
+        rows.append([str(number), claim.verdict, claim.text, f"{sum(held)} of {len(held)}"])
+        if seeds:
+            verdicts = Counter(each[number] for each in seeds if number in each)
+            counts = "; ".join(f"{verdict}: {count}" for verdict, count in verdicts.most_common())
+            rows[-1].append(counts or "one fixed seed")
+    yield TextTable([*header, f"In {len(seeds)} seeds"] if seeds else header, rows)
+    yield from notes
     yield (
         "The rule: a check holds if its interval lies inside the range that the claim needs, does "
         "not hold if it lies wholly outside, and is otherwise inconclusive. A claim holds if all "
@@ -43,31 +64,22 @@ def section(run: Run) -> Iterator[Block]:
         "overconfidence. Where a published number is to be met, our estimate itself must lie in "
         "the range: for an accuracy, the 99% range of the gap between two sets of validation rows."
     )
-    for number, claim in run.claims.items():
-        yield Heading(f"Claim {number}: {claim['verdict']}", 3)
-        yield rules.CLAIMS[int(number)].text
-        if claim["checks"]:
-            yield TextTable(
-                ["Check", "Verdict", "Published", "Ours", "Needs"], list(map(_row, claim["checks"]))
-            )
+    for number, claim in claims.items():
+        yield Heading(f"Claim {number}: {claim.verdict}", 3)
+        yield claim.text
+        if claim.checks:
+            header = ["Check", "Verdict", "Published", "Ours", "Needs"]
+            yield TextTable(header, list(map(_row, claim.checks)))
         else:
-            yield (
-                "This run lacks a model, a method or the calibration rows that the claim is about."
-            )
+            yield "This run lacks a model, a method or calibration rows that the claim needs."
 
 
-def _row(check: dict[str, Any]) -> list[str]:
-    low, high = (
-        None if end is None else f"{round(end, 5):g}" for end in (check["low"], check["high"])
-    )
+def _row(check: Check) -> list[str]:
+    low, high = (None if end is None else f"{round(end, 5):g}" for end in (check.low, check.high))
     needs = (
         f"below {high}" if low is None else f"above {low}" if high is None else f"{low} to {high}"
     )
-    digits = max(3, len(check["published"]) - 2) if check["judged"] is not None else None
-    return [
-        check["what"],
-        check["verdict"],
-        check["published"] or "no number",
-        interval(check["ours"], digits, signed=" minus " in check["what"]),
-        needs,
-    ]
+    published = "no number" if check.published is None else f"{check.published:zg}"
+    digits = None if check.judged is None else max(4, len(published) - 2)
+    ours = interval(check.ours, digits, signed=check.is_change)
+    return [f"{check.model}: {check.what}", check.verdict, published, ours, needs]

@@ -43,9 +43,7 @@ class Comparison:
 
     @property
     def is_paired(self) -> bool:
-        return bool(
-            self.before.results.evaluation["pairing"] == self.after.results.evaluation["pairing"]
-        )
+        return self.before.results.evaluation.pairing == self.after.results.evaluation.pairing
 
     @cached_property
     def shared(self) -> list[tuple[str, str]]:
@@ -60,12 +58,14 @@ class Comparison:
         """The uncalibrated scores, and the method that moved most."""
         methods = [move.key[1] for move in self.moves] + [method for _, method in self.shared]
         others = [method for method in methods if method != "uncalibrated"]
-        return ["uncalibrated"] * ("uncalibrated" in methods or not others) + others[:1]
+        return (
+            ["uncalibrated", *others[:1]] if "uncalibrated" in methods or not others else others[:1]
+        )
 
     def changed_settings(self) -> list[list[str]]:
         old, new = (
-            _flat(record["settings"] | {"versions": record["versions"]})
-            | {f"digest of the {part}": record[part][:16] for part in ("code", "dataset")}
+            _flat(record.settings | {"versions": record.versions})
+            | {"digest of the code": record.code, "digest of the dataset": record.dataset[:16]}
             for record in (self.before.provenance, self.after.provenance)
         )
         models = self.before.results.metrics.keys() ^ self.after.results.metrics.keys()
@@ -120,7 +120,7 @@ class Comparison:
 
     def _verdict(self, metric: str, before: float, after: float, noise: float) -> str:
         old, new = (
-            [s.provenance["settings"][k] for k in ("bins", "strategy")]
+            [s.provenance.settings[k] for k in ("bins", "strategy")]
             for s in (self.before, self.after)
         )
         if metric == "ece" and old != new:

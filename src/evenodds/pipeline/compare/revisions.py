@@ -1,29 +1,21 @@
 """A reports folder as the workspace, a commit or a DVC experiment holds it."""
 
-import json
-import subprocess
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import polars as pl
 
 from evenodds._core import EvenoddsError
-from evenodds.pipeline.results.files import FORMAT_VERSION, PROVENANCE, Results
+from evenodds.pipeline.repository import git
+from evenodds.pipeline.results.files import PROVENANCE, Results
+from evenodds.pipeline.results.provenance import Provenance
 
 WORKSPACE = "workspace"
 
 
-def git(*arguments: str) -> bytes | None:
-    """Git's output, or None if it fails or is not there."""
-    try:
-        return subprocess.run(["git", *arguments], capture_output=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
-        return None
-
-
-def _commit(name: str) -> str:
+def find_commit(name: str) -> str:
     if git("rev-parse", "--git-dir") is None:
-        raise EvenoddsError("This is not a git repository. Run compare in a study that git tracks.")
+        raise EvenoddsError("This is not a git repository. Run this in a study that git tracks.")
     if found := git("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"):
         return found.decode().strip()
     listing = git("for-each-ref", "--format=%(objectname) %(refname)", "refs/exps") or b""
@@ -44,11 +36,11 @@ def _commit(name: str) -> str:
 class Revision(NamedTuple):
     name: str
     results: Results
-    provenance: dict[str, Any]
+    provenance: Provenance
 
     @classmethod
     def read(cls, name: str, folder: str) -> Self:
-        commit = None if name == WORKSPACE else _commit(name)
+        commit = None if name == WORKSPACE else find_commit(name)
 
         def content(file: str) -> bytes:
             path = Path(folder, file)
@@ -64,11 +56,13 @@ class Revision(NamedTuple):
             return found
 
         try:
-            revision = cls(name, Results.read(content), json.loads(content(PROVENANCE)))
-        except (json.JSONDecodeError, UnicodeError, pl.exceptions.PolarsError) as error:
+            return cls(
+                name, Results.read(content), Provenance.model_validate_json(content(PROVENANCE))
+            )
+        except EvenoddsError:
+            raise
+        except (ValueError, KeyError, pl.exceptions.PolarsError) as error:
+            cause = str(error).partition("\n")[0]
             raise EvenoddsError(
-                f"The reports of {name} are damaged ({error}). Run `dvc repro`."
+                f"The reports of {name} are damaged ({cause}). Run `dvc repro`."
             ) from None
-        if revision.results.evaluation["version"] > FORMAT_VERSION:
-            raise EvenoddsError(f"The reports of {name} are in a newer format. Upgrade evenodds.")
-        return revision

@@ -7,10 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from evenodds._core import EvenoddsError
-
 # Every other column of a data set is a feature.
-LABEL, GROUP, TIME = "__label", "__group", "__time"
+LABEL, GROUP, TIME, COPY = RESERVED = ("__label", "__group", "__time", "__copy")
 MAX_LEVELS = 64
 
 
@@ -29,7 +27,7 @@ class Encoder:
     @classmethod
     def learn(cls, rows: pl.DataFrame, *, standardise: bool) -> Self:
         moments, levels = {}, {}
-        for column in rows.drop(LABEL, GROUP, TIME, strict=False):
+        for column in rows.drop(RESERVED, strict=False):
             if column.dtype.is_numeric():
                 values = column.drop_nulls().to_numpy().astype(float)
                 mean, deviation = (values.mean(), values.std()) if len(values) else (0, 0)
@@ -39,20 +37,18 @@ class Encoder:
                 counts = column.rename("level").value_counts()
                 ranked = counts.sort(["count", "level"], descending=[True, False])
                 levels[column.name] = ranked["level"].head(MAX_LEVELS).to_list()
-        if not moments and not levels:
-            raise EvenoddsError("The data set has no feature columns. Drop fewer of them.")
         return cls(moments, levels, standardise)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def __call__(self, rows: pl.DataFrame, floats: type = np.float64) -> NDArray[Any]:
+    def __call__(self, rows: pl.DataFrame) -> NDArray[Any]:
         """Floats; or bytes, an eighth of the size, for pixels that are not standardised."""
         numbers = rows.select(pl.selectors.by_name(*self.moments))
         are_bytes = set(numbers.dtypes) == {pl.UInt8} and not any(numbers.null_count().row(0))
         width = len(self.moments) + sum(map(len, self.levels.values()))
         matrix: NDArray[Any] = np.empty(
-            (width, len(rows)), np.uint8 if are_bytes and not self.standardise else floats
+            (width, len(rows)), np.uint8 if are_bytes and not self.standardise else np.float64
         )
         features = iter(matrix)
         for column in numbers:

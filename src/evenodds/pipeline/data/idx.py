@@ -1,4 +1,4 @@
-"""MNIST and its look-alikes: from a folder or a mirror, always against their checksums."""
+"""Images in IDX files: from a folder or a mirror, always against their checksums."""
 
 import gzip
 import hashlib
@@ -18,7 +18,7 @@ MAX_BYTES = 100_000_000
 TIMEOUT_SECONDS = 20
 
 
-def read_idx(settings: Idx, downloads: Path) -> pl.DataFrame:
+def read(settings: Idx, downloads: Path) -> pl.DataFrame:
     """The training images followed by the test images, one column for each pixel."""
 
     def both(kind: str, header: int) -> np.ndarray:

@@ -13,7 +13,7 @@ class Section(BaseModel):
 
 
 class Idx(Section):
-    """Images in MNIST's file format."""
+    """Images of 28 by 28 pixels in four IDX files."""
 
     kind: Literal["idx"]
     title: str
@@ -33,6 +33,7 @@ class Columns(Section):
     categorical: list[str] = []
     group: str | None = None
     time: str | None = None
+    accept: list[str] = []
 
 
 class OwnTable(Columns):
@@ -60,14 +61,14 @@ Dataset: TypeAlias = Annotated[Idx | OwnTable | OpenML | Simulated, Field(discri
 
 class Balance(Section):
     scope: Literal["all", "train", "none"]
-    limit: Annotated[int, Field(ge=20)] | None
+    limit: Annotated[int, Field(ge=20)] | None = None
 
 
 class Split(Section):
     strategy: Literal["random", "stratified", "group", "time"]
     valid: Share = Field(gt=0)
     calib: Share
-    folds: Annotated[int, Field(ge=2, le=20)] | None
+    folds: Annotated[int, Field(ge=2, le=20)] | None = None
 
     @model_validator(mode="after")
     def _leaves_rows_for_each_job(self) -> Self:
@@ -77,4 +78,19 @@ class Split(Section):
             raise ValueError("calibrate either on held-out rows (calib) or on folds, with calib: 0")
         if self.folds and self.strategy == "time":
             raise ValueError("folds would train on the future; use calib with a split by time")
+        return self
+
+
+class DataSettings(Section):
+    """All that decides which rows train, which calibrate and which validate."""
+
+    seed: int = Field(ge=0, lt=2**31)
+    dataset: Dataset
+    balance: Balance
+    split: Split
+
+    @model_validator(mode="after")
+    def _calibrates_at_the_natural_rate(self) -> Self:
+        if self.balance.scope == "train" and self.split.folds:
+            raise ValueError("split.folds would calibrate on the evened rows; use split.calib")
         return self

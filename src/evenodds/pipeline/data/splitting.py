@@ -4,17 +4,23 @@ import numpy as np
 import polars as pl
 
 from evenodds._core import EvenoddsError
-from evenodds.pipeline.data.balancing import evened
-from evenodds.pipeline.data.features import GROUP, LABEL, TIME
+from evenodds.pipeline.data.balancing import even_out
+from evenodds.pipeline.data.features import COPY, GROUP, LABEL, TIME
 from evenodds.pipeline.data.settings import Balance, Split
 
 PARTS = ("valid", "calib", "train")
 
 
-def split(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) -> pl.DataFrame:
-    """`row`, `split` and `fold`, in the order in which models see the rows."""
+def split_rows(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) -> pl.DataFrame:
+    """`row`, `split` and `fold`, in the order in which models see the rows.
+
+    A split by group also gives each row's `group`, as a number.
+    """
     # The same permutation as scikit-learn's train_test_split, whose test rows come first.
     rows = rows[np.random.RandomState(seed).permutation(len(rows))]
+    if settings.strategy == "group":
+        _require(rows, GROUP, "group")
+        rows = rows.with_columns(group=pl.col(GROUP).rank("dense"))
     rows = rows.with_columns(split=_parts(rows, settings, seed))
     train, held = (rows.filter((pl.col("split") == "train") == want) for want in (True, False))
     for part in PARTS:
@@ -25,28 +31,33 @@ def split(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) ->
                 "needs both classes. Use more rows, other shares, or split.strategy=stratified."
             )
     if balancing.scope == "train":
-        train = train[evened(train[LABEL].to_numpy(), seed)]
+        train = train[even_out(train[LABEL].to_numpy(), seed)]
     if settings.folds:
         from evenodds.models import unshuffled_folds
 
-        groups = train[GROUP].rank("dense").to_numpy() if settings.strategy == "group" else None
+        together = train.get_column("group", default=train.get_column(COPY, default=None))
+        groups = None if together is None else together.to_numpy()
         train = train.with_columns(
             fold=unshuffled_folds(train[LABEL].to_numpy(), settings.folds, groups)
         )
     else:
         train = train.with_columns(fold=pl.lit(None, pl.Int64))
-    return pl.concat([train, held], how="diagonal").select("row", "split", "fold")
+    wanted = pl.selectors.by_name("row", "split", "fold", "group", require_all=False)
+    return pl.concat([train, held], how="diagonal").select(wanted)
 
 
 def _parts(rows: pl.DataFrame, settings: Split, seed: int) -> pl.Expr:
     """Rows line up: the first go to validation, the next to calibration, the rest to training."""
     position, size = pl.int_range(pl.len()), pl.len()
+    label = pl.col(LABEL)
+    if COPY in rows.columns:  # copies of a row line up with the first, and take its class
+        position = pl.lit(rows.select(position.min().over(COPY)).to_series()).rank("min") - 1
+        label = pl.lit(rows.select(label.first().over(COPY)).to_series())
     if settings.strategy == "stratified":
-        position, size = position.over(LABEL), size.over(LABEL)
+        position, size = position.over(label), size.over(label)
     elif settings.strategy == "group":
-        _require(rows, GROUP, "group")
         # Groups line up at random, whatever their size, and a group's rows share one position.
-        group = rows[GROUP].rank("dense").to_numpy() - 1
+        group = rows["group"].to_numpy() - 1
         turn = np.random.RandomState([seed, 3]).permutation(group.max() + 1)[group]
         position = pl.lit(pl.Series(turn)).rank("min") - 1
     elif settings.strategy == "time":

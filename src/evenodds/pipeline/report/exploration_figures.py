@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.ticker import FuncFormatter, LogLocator
 
 from evenodds._render import MARKERS, Figure, grid, styled
-from evenodds.pipeline.report.study_figures import Models, each_model
+from evenodds.pipeline.report.study_figures import Models, each_model, titles_of
+from evenodds.pipeline.results.exploring import Exploration
 
 
 def _log_x(ax: Any, ticks: list[int], label: str) -> None:
@@ -17,7 +18,7 @@ def _log_x(ax: Any, ticks: list[int], label: str) -> None:
 
 
 @styled
-def bins(models: Models, explorations: dict[str, Any]) -> Figure:
+def draw_bins(models: Models, explorations: dict[str, Exploration]) -> Figure:
     figure, (axes,) = grid(1, 3, gap=(0.7, 0), top=0.85)
     titles = {
         "binned_sigmoid": "Brier score after binned_sigmoid",
@@ -27,16 +28,16 @@ def bins(models: Models, explorations: dict[str, Any]) -> Figure:
     for ax, (key, title) in zip(axes, titles.items(), strict=True):
         for (name, model), marker in zip(models.items(), cycle(MARKERS)):
             for strategy, dashes in (("uniform", "-"), ("quantile", "--")):
-                entries = [e for e in explorations[name]["bins"] if e["strategy"] == strategy]
-                counts = [entry["bins"] for entry in entries]
-                values = np.array([entry[key] or np.nan for entry in entries])
-                label = model["title"] if ax is axes[0] and dashes == "-" else None
+                entries = [e for e in explorations[name].bins if e.strategy == strategy]
+                counts = [entry.bins for entry in entries]
+                values = np.array([getattr(entry, key) or np.nan for entry in entries])
+                label = model.title if ax is axes[0] and dashes == "-" else None
                 ax.plot(
                     counts,
                     values,
                     dashes,
                     marker=marker,
-                    color=model["colour"],
+                    color=model.colour,
                     label=label,
                     markerfacecolor=None if dashes == "-" else "white",
                 )
@@ -51,15 +52,15 @@ def bins(models: Models, explorations: dict[str, Any]) -> Figure:
 
 
 @styled
-def learning(models: Models, explorations: dict[str, Any]) -> Figure:
-    figure, axes = each_model(models)
+def draw_learning(models: Models, explorations: dict[str, Exploration]) -> Figure:
+    figure, axes = each_model(titles_of(models))
     for ax, name in axes:
-        entries, colour = explorations[name]["learning"], models[name]["colour"]
-        sizes = [entry["rows"] for entry in entries]
-        ax.plot(sizes, [e["platt"] for e in entries], "o-", color=colour, label="platt")
+        entries, colour = explorations[name].learning, models[name].colour
+        sizes = [entry.rows for entry in entries]
+        ax.plot(sizes, [e.platt for e in entries], "o-", color=colour, label="platt")
         ax.plot(
             sizes,
-            [e["isotonic"] for e in entries],
+            [e.isotonic for e in entries],
             "s--",
             color=colour,
             markerfacecolor="white",

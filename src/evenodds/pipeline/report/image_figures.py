@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 
 from evenodds._render import Figure, styled
+from evenodds.pipeline.report.study_figures import Models
 
-CELL, MARGIN = 0.62, 1.5  # inches
+SIDE, MARGIN = 0.62, 1.5  # inches
 
 
 def _sheet(rows: int, columns: int, pitch: float, top: float = 0.0) -> tuple[Figure, Any]:
     """One axes in which an image is a unit square and rows are `pitch` apart."""
-    figure = Figure(figsize=(MARGIN + columns * CELL, (rows * pitch + top) * CELL))
+    figure = Figure(figsize=(MARGIN + columns * SIDE, (rows * pitch + top) * SIDE))
     ax = figure.add_axes((0, 0, 1, 1))
-    ax.set(xlim=(-MARGIN / CELL, columns), ylim=(rows * pitch, -top))
+    ax.set(xlim=(-MARGIN / SIDE, columns), ylim=(rows * pitch, -top))
     ax.set_axis_off()
     return figure, ax
 
@@ -29,7 +30,7 @@ def _row(ax: Any, images: np.ndarray, bottom: float, title: str, colour: str = "
 
 
 @styled
-def samples(images: dict[str, np.ndarray]) -> Figure:
+def draw_samples(images: dict[str, np.ndarray]) -> Figure:
     figure, ax = _sheet(len(images), max(map(len, images.values())), pitch=1.1)
     for row, (name, pixels) in enumerate(images.items()):
         _row(ax, pixels, 1.1 * row + 1.05, name)
@@ -37,11 +38,11 @@ def samples(images: dict[str, np.ndarray]) -> Figure:
 
 
 @styled
-def predictions(
+def draw_predictions(
     images: np.ndarray,
     labels: np.ndarray,
     chances: dict[str, np.ndarray],
-    models: dict[str, Any],
+    models: Models,
     positive: str,
 ) -> Figure:
     figure, ax = _sheet(len(models), len(images), pitch=1.45, top=0.5)
@@ -49,7 +50,7 @@ def predictions(
     ax.text(len(images) / 2, -0.2, heading, ha="center")
     for row, (name, model) in enumerate(models.items()):
         bottom = 1.45 * (row + 1)
-        _row(ax, images, bottom, model["title"], model["colour"])
+        _row(ax, images, bottom, model.title, model.colour)
         for column, (chance, label) in enumerate(zip(chances[name], labels, strict=True)):
             weight = "normal" if (chance >= 0.5) == label else "bold"
             ax.text(

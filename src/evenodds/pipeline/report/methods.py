@@ -1,13 +1,14 @@
 """The methods compared, and what bins and the number of calibration rows do to them."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from evenodds._render import Block, Heading, TextTable, interval, number
 from evenodds.pipeline.report.run import Run
-from evenodds.studies import RAW
+from evenodds.pipeline.settings import RAW
 
 
-def comparison(run: Run) -> Iterator[Block]:
+def compare_methods(run: Run) -> Iterator[Block]:
     results = run.results
     yield Heading("Each method on each model")
     yield "Changes are against the uncalibrated scores on the same rows; below zero is better."
@@ -37,16 +38,16 @@ def comparison(run: Run) -> Iterator[Block]:
             ["Method", "Brier", "Change", "Log loss", "Change", "ECE", "AUC", "Accuracy", "F1"],
             rows,
         )
-        for method, cause in results.evaluation["models"][model]["failures"].items():
+        for method, cause in results.evaluation.models[model].failures.items():
             yield f"{method} could not be fitted: {cause}"
 
 
-def in_sample(run: Run) -> Iterator[Block]:
+def describe_in_sample(run: Run) -> Iterator[Block]:
     def cell(model: str, method: str) -> str:
         if not run.results.has(model, method):
             return ""
         flattery = run.flattery(model, method)
-        score = number(run.results.details(model, method)["in_sample_brier"])
+        score = number(run.results.details(model, method).in_sample_brier)
         return score if flattery is None else f"{score} ({number(flattery, signed=True)})"
 
     yield Heading("In-sample scores")
@@ -65,13 +66,13 @@ def in_sample(run: Run) -> Iterator[Block]:
     )
 
 
-def bins(run: Run) -> Iterator[Block]:
+def describe_bins(run: Run) -> Iterator[Block]:
     def span(model: str, key: str) -> str:
-        entries = [e for e in run.explorations[model]["bins"] if e[key] is not None]
+        entries = [e for e in run.explorations[model].bins if getattr(e, key) is not None]
         if not entries:
             return "no fit"
-        ends = (pick(entries, key=lambda entry: entry[key]) for pick in (min, max))
-        return " to ".join(f"{e[key]:.4f} ({e['bins']} {e['strategy']})" for e in ends)
+        ends = (pick(entries, key=attrgetter(key)) for pick in (min, max))
+        return " to ".join(f"{getattr(e, key):.4f} ({e.bins} {e.strategy})" for e in ends)
 
     keys = ("binned_sigmoid", "binned_isotonic", "ece")
     yield Heading("The number of bins")
@@ -89,8 +90,8 @@ def bins(run: Run) -> Iterator[Block]:
     )
 
 
-def learning(run: Run) -> Iterator[Block]:
-    curves = [{e["rows"]: e for e in run.explorations[model]["learning"]} for model in run.models]
+def describe_learning(run: Run) -> Iterator[Block]:
+    curves = [{e.rows: e for e in run.explorations[model].learning} for model in run.models]
     sizes = sorted({size for curve in curves for size in curve})
     yield Heading("The number of calibration rows")
     yield (
@@ -98,16 +99,16 @@ def learning(run: Run) -> Iterator[Block]:
         "rows. The table gives isotonic's validation Brier score minus Platt's, so above zero "
         "favours Platt. Its intervals are normal ones, from the noise of both the subsets and the "
         "validation rows."
-        + " The first fold's model stands for all."
-        * bool(run.settings.split.folds)
     )
+    if run.settings.split.folds:
+        yield "The first fold's model stands for all."
     yield TextTable(
         ["Rows", *map(run.results.title, run.models)],
         [
             [
                 f"{size:,}",
                 *(
-                    interval(c[size]["isotonic_excess"], 4, signed=True) if size in c else ""
+                    interval(c[size].isotonic_excess, 4, signed=True) if size in c else ""
                     for c in curves
                 ),
             ]
@@ -119,7 +120,7 @@ def learning(run: Run) -> Iterator[Block]:
     )
 
 
-def gallery(run: Run) -> Iterator[Block]:
+def show_models(run: Run) -> Iterator[Block]:
     band = "A calibrated curve would stay in the shaded band 95% of the time at each point."
     yield Heading("The models in pictures")
     yield from run.figure(

@@ -2,24 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from functools import cached_property
 
 from evenodds._render import Image
-from evenodds.pipeline.results.files import Results
-from evenodds.pipeline.settings import Settings
-from evenodds.studies import RAW
+from evenodds.pipeline.results.exploring import Exploration, Explorations
+from evenodds.pipeline.results.files import EXPLORATIONS, FIGURES, Results
+from evenodds.pipeline.settings import RAW, Settings
+from evenodds.pipeline.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Run:
     settings: Settings
-    results: Results
-    explorations: dict[str, Any]
-    claims: dict[str, Any]
-    provenance: dict[str, Any]
-    seeds: dict[str, Any] | None
-    naive_bayes: dict[str, Any] | None
+    workspace: Workspace
+
+    @cached_property
+    def results(self) -> Results:
+        return Results.in_folder(self.workspace.reports)
+
+    @cached_property
+    def explorations(self) -> dict[str, Exploration]:
+        return Explorations.validate_json((self.workspace.reports / EXPLORATIONS).read_bytes())
 
     @property
     def models(self) -> list[str]:
@@ -30,8 +33,8 @@ class Run:
 
     def figure(self, name: str, caption: str) -> Iterator[Image]:
         """The figure, if this run has drawn it."""
-        if (file := Path(self.settings.reports, "figures", f"{name}.png")).exists():
-            yield Image(file.read_bytes(), caption, f"figures/{file.name}")
+        if (file := self.workspace.reports / FIGURES / f"{name}.png").exists():
+            yield Image(file.read_bytes(), caption, f"{FIGURES}/{file.name}")
 
     def flattery(self, model: str, method: str) -> float | None:
         """The gain on the calibration rows, less the gain on the validation rows.
@@ -41,7 +44,7 @@ class Run:
         if method == RAW or not self.results.has(model, RAW, method):
             return None
         raw, fitted = (
-            self.brier(model, name) - self.results.details(model, name)["in_sample_brier"]
+            self.brier(model, name) - self.results.details(model, name).in_sample_brier
             for name in (RAW, method)
         )
-        return float(fitted - raw)
+        return fitted - raw

@@ -7,36 +7,25 @@ import yaml
 from evenodds._render import Block, Heading, Listing, TextTable
 from evenodds.pipeline.data.settings import Idx
 from evenodds.pipeline.report.run import Run
+from evenodds.pipeline.results.provenance import Provenance
 
-SOURCES = {
-    "mnist": 'The study is Wojciech Blachowski\'s "A guide to model calibration" (2021). Its '
-    "sigmoid and isotonic methods are fitted to the points of a reliability curve, and are "
-    "called binned_sigmoid and binned_isotonic here; platt and isotonic are the textbook "
-    "methods. MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA 3.0).",
-    "synthetic": "The study is the article \"Calibration Techniques and it's importance in Machine "
-    'Learning", whose notebook is in the repository '
-    "SubhamIO/Calibration-Techniques-in-Machine-Learning.",
-}
 SCORES = {
     "min_max": "its margin, scaled to [0, 1] over the validation rows, and not its own probability",
     "probability_as_margin": "its probability, and not its log-odds",
 }
 
 
-def design(run: Run) -> Iterator[Block]:
-    settings, rows = run.settings, run.results.evaluation["rows"]
-    yield Heading("Design")
-    if settings.study:
-        yield SOURCES[settings.study]
-    calibration = f"Calibrators were fitted to {rows['calib']:,} other rows."
+def describe_design(run: Run) -> Iterator[Block]:
+    settings, rows = run.settings, run.results.evaluation.rows
+    calibration = f"Calibrators were fitted to {rows.calib:,} other rows."
     if folds := settings.split.folds:
         calibration = (
             f"For calibration each was trained again without each of {folds} folds, and calibrated "
             f"on that fold; the {folds} calibrated predictions are averaged."
         )
     yield (
-        f"Models were trained on {rows['train']:,} rows. {calibration} Every score comes from "
-        f"{rows['valid']:,} validation rows ({rows['valid_positive'] / rows['valid']:.1%} "
+        f"Models were trained on {rows.train:,} rows. {calibration} Every score comes from "
+        f"{rows.valid:,} validation rows ({rows.valid_positive / rows.valid:.1%} "
         f"positive), unless it is labelled in-sample. Intervals are 95%, from {settings.draws:,} "
         "bootstrap draws of those rows, and paired for differences. They leave out the variation "
         "between training runs, and are not corrected for the number of comparisons. ECE uses "
@@ -51,8 +40,8 @@ def design(run: Run) -> Iterator[Block]:
     yield from run.figure("samples", "The first validation images of each class.")
 
 
-def provenance(run: Run) -> Iterator[Block]:
-    record, dataset = run.provenance, run.settings.dataset
+def describe_provenance(run: Run, record: Provenance) -> Iterator[Block]:
+    dataset = run.settings.dataset
     yield Heading("Provenance")
     checksums = dataset.checksums if isinstance(dataset, Idx) else {}
     yield TextTable(
@@ -60,12 +49,11 @@ def provenance(run: Run) -> Iterator[Block]:
         [
             ["preset", run.settings.preset],
             ["seed", str(run.settings.seed)],
-            *([name, str(version)] for name, version in record["versions"].items()),
-            ["digest of the code", record["code"]],
-            ["SHA-256 of data/dataset.parquet", record["dataset"]],
+            *([name, str(version)] for name, version in record.versions.items()),
+            ["digest of the data set", record.dataset],
             *([f"SHA-256 of {name}", value] for name, value in checksums.items()),
         ],
     )
     yield Listing(
-        "All settings", yaml.safe_dump(record["settings"], sort_keys=False, allow_unicode=True)
+        "All settings", yaml.safe_dump(record.settings, sort_keys=False, allow_unicode=True)
     )

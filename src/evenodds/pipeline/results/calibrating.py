@@ -1,58 +1,22 @@
 """Calibrators fitted to a table of held-out predictions, and applied to its validation rows."""
 
-import sys
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from pydantic import BaseModel
 
-from evenodds._core import Bools, EvenoddsError, Floats, Rows, ScoreType
-from evenodds.calibration import Fitted, Method, method_named
+from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, write_json
+from evenodds.calibration import Fitted, Method, method_named, save
+from evenodds.pipeline.parquet import read_table, write_table
+from evenodds.pipeline.results.predictions import Predictions, in_fold, labels_of
 from evenodds.pipeline.settings import Settings
 from evenodds.pipeline.training.outputs import of_fold
 
 BY = "by "  # begins the name of a calibrator's column
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """One model's table. With folds, each fold has a model, and so a calibrator, of its own."""
-
-    name: str
-    table: pl.DataFrame
-
-    @cached_property
-    def valid(self) -> pl.DataFrame:
-        return self.table.filter(split="valid")
-
-    @cached_property
-    def calib(self) -> pl.DataFrame:
-        return self.table.filter(split="calib")
-
-    @cached_property
-    def folds(self) -> list[int | None]:
-        return self.calib["fold"].unique().sort().to_list()
-
-    @cached_property
-    def finest(self) -> str:
-        """The column that keeps the most scores apart: the log-odds, if the model gives them."""
-        return "probability" if self.table["log_odds"].has_nulls() else "log_odds"
-
-    def calibration_rows(self, count: int | None, seed: int) -> pl.DataFrame:
-        if count is None:
-            return self.calib
-        if count > len(self.calib):
-            raise EvenoddsError(
-                f"calibration_rows is {count}, but the split has only {len(self.calib)}. "
-                "Lower it, or raise split.calib."
-            )
-        return self.calib[np.random.RandomState([seed, 4]).permutation(len(self.calib))[:count]]
-
-
-def labels_of(rows: pl.DataFrame) -> Bools:
-    return rows["label"].cast(pl.Boolean).to_numpy()
+PROBABILITIES, INDEX = "probabilities.parquet", "index.json"  # beside a model's calibrators
 
 
 @dataclass(frozen=True)
@@ -107,40 +71,58 @@ class Plan:
         return probabilities
 
 
-def in_fold(rows: pl.DataFrame, fold: int | None) -> pl.DataFrame:
-    return rows if fold is None else rows.filter(fold=fold)
+class Index(BaseModel):
+    """Which score each calibrator takes, or why it failed; and digests of what they came from."""
+
+    sources: dict[str, str]
+    failures: dict[str, str]
+    predictions: str = ""
+    settings: str | None = None
 
 
 class Calibrated(NamedTuple):
-    """A model's rows with a column for each calibrator, and what each took or why it failed."""
+    """A model's validation and calibration rows, with a column for each calibrator."""
 
     table: pl.DataFrame
-    notes: dict[str, Any]
+    notes: Index
+    calibrators: dict[str, Fitted]
+
+    def write(self, folder: Path, *, predictions: str, settings: str) -> None:
+        for stem, fitted in self.calibrators.items():
+            save(fitted, folder / f"{stem}.json")
+        write_table(folder / PROBABILITIES, self.table)
+        made_from = {"predictions": predictions, "settings": settings}
+        write_json(folder / INDEX, self.notes.model_dump() | made_from)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """Without the calibrators, which evaluating does not need."""
+        table = read_table(folder / PROBABILITIES)
+        return cls(table, Index.model_validate_json((folder / INDEX).read_bytes()), {})
 
 
-def calibrate(settings: Settings, model: Predictions) -> tuple[Calibrated, dict[str, Fitted]]:
+def calibrate(settings: Settings, model: Predictions) -> Calibrated:
     """A calibrator that cannot be fitted is recorded with its cause, and the others go on."""
     rows = model.calibration_rows(settings.calibration_rows, settings.seed)
     columns, sources, failures = {}, {}, {}
     calibrators: dict[str, Fitted] = {}
     for name in settings.calibrators:
         plan = Plan.of(settings, name, model)
-        try:
-            fitted = plan.fit(model, rows)
-        except EvenoddsError as error:
-            failures[name] = str(error)
-            print(f"evenodds: no {name} for {model.name}: {error}", file=sys.stderr)
-            continue
+        if (key := (plan, settings.calibration_rows)) not in model.fits:
+            try:
+                fitted = plan.fit(model, rows)
+            except EvenoddsError as error:
+                failures[name] = str(error)
+                continue
+            parts = [plan.on_validation(model, fitted), plan.in_sample(rows, fitted)]
+            model.fits[key] = fitted, np.concatenate(parts)
+        fitted, columns[BY + name] = model.fits[key]
         sources[name] = plan.source
-        parts = [plan.on_validation(model, fitted), plan.in_sample(rows, fitted)]
-        columns[BY + name] = np.concatenate(parts)
         calibrators |= {of_fold(name, fold): each for fold, each in fitted.items()}
     if not columns:
         raise EvenoddsError(
-            f"No calibrator could be fitted for {model.name}; see the causes above."
+            f"No calibrator could be fitted for {model.name}: {' '.join(failures.values())}"
         )
-    table = pl.concat([model.valid, rows]).select(
-        "row", "split", "label", "probability", "log_odds"
-    )
-    notes = {"sources": sources, "failures": failures}
-    return Calibrated(table.with_columns(**columns), notes), calibrators
+    kept = pl.exclude("fold", "^.*_fold.*$")
+    table = pl.concat([model.valid, rows]).select(kept).with_columns(**columns)
+    return Calibrated(table, Index(sources=sources, failures=failures), calibrators)

@@ -1,101 +1,127 @@
 """Metrics on the validation rows, their bootstrap draws, and curves for the figures."""
 
+from collections.abc import Collection
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
 from evenodds._core import Floats, Rows, digest
 from evenodds.metrics import Audit, bootstrap, draw_counts, histogram, roc
-from evenodds.pipeline.results.calibrating import BY, Calibrated, labels_of
-from evenodds.pipeline.results.files import DRAWN, FORMAT_VERSION, Results, rounded, stored_draws
+from evenodds.pipeline.results.calibrating import BY, Calibrated, Index
+from evenodds.pipeline.results.evaluation import Evaluation, MethodResult, ModelResult, RowCounts
+from evenodds.pipeline.results.files import DRAWN, Results, stored_draws
 from evenodds.pipeline.results.parallel import in_parallel
-from evenodds.pipeline.settings import Settings
+from evenodds.pipeline.results.predictions import labels_of
+from evenodds.pipeline.settings import RAW, Settings
 
 HISTOGRAM_BINS = 20
 
 
+class Part(NamedTuple):
+    """Some rows with the model's own probabilities, and with each calibrator's."""
+
+    own: Rows
+    methods: dict[str, Rows]
+
+
 class Evaluated(NamedTuple):
     metrics: dict[str, dict[str, float | None]]
-    details: dict[str, Any]
+    result: ModelResult
     draws: dict[str, dict[str, Floats]]
 
 
-def evaluate(settings: Settings, calibrated: dict[str, Calibrated], training_rows: int) -> Results:
-    tables = [model.table for model in calibrated.values()]
-    tasks = [partial(_evaluate, settings, *_rows(table)) for table in tables]
+def evaluate(
+    settings: Settings,
+    calibrated: dict[str, Calibrated],
+    training_rows: int,
+    drawn: Collection[str] | None = None,
+) -> Results:
+    """Evaluate every calibrator. `drawn` limits the bootstrap, which is most of the work."""
+    tasks = [
+        partial(_evaluate, settings, name, each.notes, *_parts(each.table), drawn)
+        for name, each in calibrated.items()
+    ]
     models = dict(zip(calibrated, in_parallel(tasks), strict=True))
-
-    valid, calib = (tables[0].filter(split=part) for part in ("valid", "calib"))
-    looks = settings.looks()
-    evaluation = {
-        "version": FORMAT_VERSION,
-        # Equal digests mean the same rows, resampled the same way: their draws pair up.
-        "pairing": digest(
-            [
-                *valid.select("row", "label").to_numpy().T.tolist(),
-                next(draw_counts(len(valid), 1, 0)).tolist(),
-            ]
+    table = next(iter(calibrated.values())).table
+    valid, calib = table.filter(split="valid"), table.filter(split="calib")
+    first_draw = next(draw_counts(len(valid), 1, 0)).tolist()
+    evaluation = Evaluation(
+        pairing=digest([*valid.select("row", "label").to_numpy().T.tolist(), first_draw]),
+        rows=RowCounts(
+            train=training_rows,
+            calib=len(calib),
+            valid=len(valid),
+            valid_positive=int(valid["label"].sum()),
         ),
-        "rows": {
-            "train": training_rows,
-            "calib": len(calib),
-            "valid": len(valid),
-            "valid_positive": int(valid["label"].sum()),
-        },
-        "models": {
-            name: looks[name] | calibrated[name].notes | rounded(model.details)
-            for name, model in models.items()
-        },
-    }
+        models={name: model.result for name, model in models.items()},
+    )
     draws = {
         f"{name}/{method}/{metric}": stored_draws(values, model.metrics[method][metric])
         for name, model in models.items()
-        for method, drawn in model.draws.items()
-        for metric, values in drawn.items()
+        for method, by_metric in model.draws.items()
+        for metric, values in by_metric.items()
     }
     metrics = {name: model.metrics for name, model in models.items()}
     return Results(metrics, evaluation, pl.DataFrame(draws))
 
 
-def _rows(table: pl.DataFrame) -> list[dict[str, Rows]]:
-    """Each calibrator's probabilities, and the model's own, on validation and calibration rows."""
-    columns = {c.removeprefix(BY): c for c in table.columns if c.startswith(BY)}
-    return [
-        {
-            name: Rows.from_arrays(part[c], labels_of(part))
-            for name, c in (columns | {"": "probability"}).items()
-        }
-        for part in (table.filter(split="valid"), table.filter(split="calib"))
-    ]
+def audit_methods(settings: Settings, calibrated: Calibrated) -> dict[str, Audit]:
+    return _audits(settings, _parts(calibrated.table)[0])
 
 
-def _evaluate(settings: Settings, valid: dict[str, Rows], calib: dict[str, Rows]) -> Evaluated:
-    audit = partial(Audit, bins=settings.bins, strategy=settings.strategy)
-    own_valid, own_calib = valid.pop(""), calib.pop("")
-    audits = {name: audit(rows) for name, rows in valid.items()}
-    raw = audits.get("uncalibrated") or audit(own_valid)
-    details = {
-        "calibration_curve": audit(own_calib).reliability().to_dict(),
-        "corp": raw.reliability("corp").to_dict(),
-        "slope": raw.slope_interval(),
-        "roc": roc(raw.rows),
-        "methods": {
-            name: {
-                "in_sample_brier": audit(calib[name])["brier"],
-                "range": [rows.scores.score.min(), rows.scores.score.max()],
-                "curve": audits[name].reliability().to_dict(),
-                "histogram": histogram(rows, HISTOGRAM_BINS),
-            }
-            for name, rows in valid.items()
-        },
+def _audits(settings: Settings, part: Part) -> dict[str, Audit]:
+    return {
+        name: Audit(rows, settings.bins, settings.strategy) for name, rows in part.methods.items()
     }
+
+
+def _parts(table: pl.DataFrame) -> tuple[Part, Part]:
+    def part(rows: pl.DataFrame) -> Part:
+        read = partial(Rows.from_arrays, labels=labels_of(rows))
+        methods = {c.name.removeprefix(BY): read(c) for c in rows if c.name.startswith(BY)}
+        return Part(read(rows["probability"]), methods)
+
+    return part(table.filter(split="valid")), part(table.filter(split="calib"))
+
+
+def _evaluate(
+    settings: Settings,
+    name: str,
+    notes: Index,
+    valid: Part,
+    calib: Part,
+    drawn: Collection[str] | None,
+) -> Evaluated:
+    audit = partial(Audit, bins=settings.bins, strategy=settings.strategy)
+    audits = _audits(settings, valid)
+    raw = audits.get(RAW) or audit(valid.own)
+    result = ModelResult(
+        title=settings.title(name),
+        colour=settings.colour(name),
+        sources=notes.sources,
+        failures=notes.failures,
+        calibration_curve=audit(calib.own).reliability(),
+        corp=raw.reliability("corp"),
+        slope=raw.slope_interval(),
+        roc=roc(raw.rows).tolist(),
+        methods={
+            method: MethodResult(
+                in_sample_brier=audit(calib.methods[method])["brier"] or 0,
+                range=(rows.scores.score.min(), rows.scores.score.max()),
+                curve=audits[method].reliability(),
+                histogram=histogram(rows, HISTOGRAM_BINS).tolist(),
+            )
+            for method, rows in valid.methods.items()
+        },
+    )
+    columns = {m: rows for m, rows in valid.methods.items() if drawn is None or m in drawn}
     draws = bootstrap(
-        list(valid.values()),
+        list(columns.values()),
         DRAWN,
         bins=settings.bins,
         strategy=settings.strategy,
         draws=settings.draws,
     )
-    metrics = {name: each.to_dict() for name, each in audits.items()}
-    return Evaluated(metrics, details, dict(zip(valid, draws, strict=True)))
+    metrics = {method: each.to_dict() for method, each in audits.items()}
+    return Evaluated(metrics, result, dict(zip(columns, draws, strict=True)))

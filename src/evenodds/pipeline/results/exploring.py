@@ -1,26 +1,67 @@
-"""Experiments on the number of bins, of calibration rows, and on the sigmoid's form."""
+"""Experiments on the number of bins and of calibration rows."""
 
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
+from pydantic import BaseModel, TypeAdapter
 
-from evenodds._core import EvenoddsError, Floats, Rows, Strategy, logit, sigmoid
-from evenodds.calibration import binned, method_named
-from evenodds.metrics import Audit, crossed_interval
-from evenodds.pipeline.results.calibrating import Predictions, in_fold, labels_of
+from evenodds._core import EvenoddsError, Floats, Rows, Strategy
+from evenodds.calibration import method_named
+from evenodds.metrics import Audit, Interval, crossed_interval
 from evenodds.pipeline.results.parallel import in_parallel
+from evenodds.pipeline.results.predictions import Predictions, in_fold, labels_of
 from evenodds.pipeline.training.outputs import of_fold
 
 BIN_COUNTS = (2, 3, 5, 10, 20, 50, 100)
 SMALLEST, REPEATS = 32, 30
-STUDY_BINS = 10
+
+
+class Binning(BaseModel):
+    """The ECE as trained, and the Brier score after each binned method that can be fitted."""
+
+    strategy: Strategy
+    bins: int
+    ece: float | None
+    binned_sigmoid: float | None = None
+    binned_isotonic: float | None = None
+
+
+class Learning(BaseModel):
+    """Mean Brier scores after fitting to subsets of some size, and isotonic's less Platt's."""
+
+    rows: int
+    subsets: int
+    platt: float
+    isotonic: float
+    isotonic_excess: Interval
+    isotonic_flattery: Interval
+
+
+class Exploration(BaseModel):
+    bins: list[Binning]
+    learning: list[Learning]
+
+
+Explorations = TypeAdapter(dict[str, Exploration])
 
 
 class HeldOut(NamedTuple):
     calib: Rows
     valid: Rows
+
+    @classmethod
+    def of(cls, model: Predictions, column: str) -> Self:
+        """With folds, the first fold's model stands for all."""
+        fold = model.folds[0]
+        calib = in_fold(model.calib, fold)
+        is_margin = column == "log_odds"
+        rows = partial(Rows.from_arrays, score_type="margin" if is_margin else "probability")
+        return cls(
+            rows(calib[column], labels_of(calib)),
+            rows(model.valid[of_fold(column, fold)], labels_of(model.valid)),
+        )
 
     def errors(self, predicted: Floats) -> Floats:
         return np.asarray((predicted - self.valid.labels) ** 2)
@@ -31,51 +72,32 @@ class HeldOut(NamedTuple):
         return self.errors(fitted.predict(self.valid.scores.score))
 
 
-def explore(models: list[Predictions]) -> dict[str, Any]:
+def explore(models: list[Predictions]) -> dict[str, Exploration]:
     tasks = [
-        partial(_explore, _held_out(model, "probability"), _held_out(model, model.finest))
+        partial(_explore, HeldOut.of(model, "probability"), HeldOut.of(model, model.finest))
         for model in models
     ]
     return dict(zip((model.name for model in models), in_parallel(tasks), strict=True))
 
 
-def _held_out(model: Predictions, column: str) -> HeldOut:
-    """With folds, the first fold's model stands for all."""
-    fold = model.folds[0]
-    calib = in_fold(model.calib, fold)
-    rows = partial(Rows.from_arrays, score_type="margin" if column == "log_odds" else "probability")
-    return HeldOut(
-        rows(calib[column], labels_of(calib)),
-        rows(model.valid[of_fold(column, fold)], labels_of(model.valid)),
-    )
+def _explore(probabilities: HeldOut, best: HeldOut) -> Exploration:
+    return Exploration(bins=_vary_bins(probabilities), learning=_vary_rows(best))
 
 
-def _explore(probabilities: HeldOut, best: HeldOut) -> dict[str, Any]:
-    return {
-        "bins": _bins(probabilities),
-        "learning": _learning(best),
-        "sigmoid": _sigmoid(probabilities, best),
-    }
-
-
-def _bins(held: HeldOut) -> list[dict[str, Any]]:
+def _vary_bins(held: HeldOut) -> list[Binning]:
     found = []
     for strategy in get_args(Strategy):
         for bins in BIN_COUNTS:
-            entry = {
-                "strategy": strategy,
-                "bins": bins,
-                "ece": Audit(held.valid, bins, strategy)["ece"],
-            }
+            briers = {}
             for method in ("binned_sigmoid", "binned_isotonic"):
-                entry[method] = None
                 with suppress(EvenoddsError):
-                    entry[method] = held.after(method, bins=bins, strategy=strategy).mean()
-            found.append(entry)
+                    briers[method] = held.after(method, bins=bins, strategy=strategy).mean()
+            ece = Audit(held.valid, bins, strategy)["ece"]
+            found.append(Binning(strategy=strategy, bins=bins, ece=ece, **briers))
     return found
 
 
-def _learning(held: HeldOut) -> list[dict[str, Any]]:
+def _vary_rows(held: HeldOut) -> list[Learning]:
     """Platt against isotonic on random subsets of the calibration rows that hold both classes."""
     rng, total = np.random.RandomState(0), len(held.calib)
     sizes = [size for power in range(12) if (size := SMALLEST << power) < 0.8 * total]
@@ -101,46 +123,15 @@ def _learning(held: HeldOut) -> list[dict[str, Any]]:
                 ]
             )
         excess = errors["isotonic"] - errors["platt"]
+        flattery = excess - in_sample["isotonic"] + in_sample["platt"]
         found.append(
-            {
-                "rows": size,
-                "subsets": len(subsets),
-                **{method: values.mean() for method, values in errors.items()},
-                "isotonic_excess": crossed_interval(excess),
-                "isotonic_flattery": crossed_interval(
-                    excess - in_sample["isotonic"] + in_sample["platt"]
-                ),
-            }
+            Learning(
+                rows=size,
+                subsets=len(subsets),
+                platt=errors["platt"].mean(),
+                isotonic=errors["isotonic"].mean(),
+                isotonic_excess=crossed_interval(excess),
+                isotonic_flattery=crossed_interval(flattery),
+            )
         )
     return found
-
-
-def _sigmoid(held: HeldOut, best: HeldOut) -> dict[str, Any] | None:
-    """The study's sigmoid differs from Platt's in two ways: its points, and its axis. Undo each."""
-    try:
-        study = method_named("binned_sigmoid", bins=STUDY_BINS).fit(held.calib)
-    except EvenoddsError:
-        return None
-    p = held.valid.scores.score
-    points = binned(held.calib, STUDY_BINS, "uniform")
-    points = points.take((points.rate > 0) & (points.rate < 1))
-    on_log_odds = held.valid.scores.log_odds
-    line = np.polyfit(logit(points.x.clip(1e-15, 1 - 1e-15)), logit(points.rate), 1)
-    as_margins = Rows.from_arrays(held.calib.scores.score, held.calib.labels, score_type="margin")
-    variants = {
-        "points, probability": held.errors(study.predict(p)),
-        "points, log-odds": held.errors(sigmoid(line[0] * on_log_odds + line[1])),
-        "rows, probability": held.after("platt", as_margins),
-        "rows, log-odds": best.after("platt"),
-    }
-    raw, is_outer = held.errors(p), (p <= 1 / STUDY_BINS) | (p > 1 - 1 / STUDY_BINS)
-    change = variants["points, probability"] - raw
-    return {
-        "changes": {
-            name: crossed_interval((errors - raw)[None]) for name, errors in variants.items()
-        },
-        "reach": study.predict([0, 1]),
-        "points": len(points.x),
-        "outer_rows": is_outer.mean(),
-        "outer_change": (change * is_outer).mean(),
-    }

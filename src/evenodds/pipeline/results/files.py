@@ -11,14 +11,18 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from evenodds._core import Floats
+from evenodds._core import EvenoddsError, Floats, write_json
 from evenodds.metrics import Interval, difference_interval, percentile_interval
+from evenodds.pipeline.parquet import write_table
+from evenodds.pipeline.results.evaluation import FORMAT_VERSION, Evaluation, MethodResult
 
 METRICS_FILE, EVALUATION, DRAWS = "metrics.json", "evaluation.json", "draws.parquet"
-EXPLORATIONS, CLAIMS, PROVENANCE = "explorations.json", "claims.json", "provenance.json"
-FORMAT_VERSION = 1
+EXPLORATIONS, PROVENANCE = "explorations.json", "provenance.json"
+SUMMARY, CURVES, FIGURES, REPORT = "summary.json", "curves", "figures", "report.html"
 
 DRAWN = ("accuracy", "f1", "auc", "brier", "log_loss", "ece")
+
+Metrics = dict[str, dict[str, dict[str, float | None]]]  # by model, method and metric
 
 
 def rounded(content: Any, digits: int = 5) -> Any:
@@ -43,16 +47,19 @@ def stored_draws(draws: Floats, estimate: float | None) -> pl.Series:
 
 @dataclass(frozen=True)
 class Results:
-    metrics: dict[str, dict[str, dict[str, float | None]]]
-    evaluation: dict[str, Any]
+    metrics: Metrics
+    evaluation: Evaluation
     table: pl.DataFrame
 
     @classmethod
     def read(cls, content: Callable[[str], bytes]) -> Self:
         """`content` gives the bytes of a file in the folder, wherever that is kept."""
+        evaluation = json.loads(content(EVALUATION))
+        if evaluation["version"] > FORMAT_VERSION:
+            raise EvenoddsError("These reports are in a newer format. Upgrade evenodds.")
         return cls(
             json.loads(content(METRICS_FILE)),
-            json.loads(content(EVALUATION)),
+            Evaluation.model_validate(evaluation),
             pl.read_parquet(io.BytesIO(content(DRAWS))),
         )
 
@@ -60,15 +67,19 @@ class Results:
     def in_folder(cls, folder: Path) -> Self:
         return cls.read(lambda name: (folder / name).read_bytes())
 
+    def write(self, folder: Path) -> None:
+        write_table(folder / DRAWS, self.table)
+        write_json(folder / EVALUATION, rounded(self.evaluation.model_dump()))
+        write_json(folder / METRICS_FILE, self.metrics)
+
     def has(self, model: str, *methods: str) -> bool:
         return model in self.metrics and all(method in self.metrics[model] for method in methods)
 
     def title(self, model: str) -> str:
-        return str(self.evaluation["models"][model]["title"])
+        return self.evaluation.models[model].title
 
-    def details(self, model: str, method: str) -> dict[str, Any]:
-        details: dict[str, Any] = self.evaluation["models"][model]["methods"][method]
-        return details
+    def details(self, model: str, method: str) -> MethodResult:
+        return self.evaluation.models[model].methods[method]
 
     def value(self, model: str, method: str, metric: str) -> float | None:
         return self.metrics[model][method][metric]

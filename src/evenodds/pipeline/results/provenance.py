@@ -1,80 +1,63 @@
-"""What made a report. It holds no date, commit or path, so that a rerun gives the same bytes."""
+"""What made a report. It holds no date, commit, path or processor, so reruns give its bytes."""
 
+import json
 from pathlib import Path
-from typing import Any
 
-from evenodds._core import digest, file_digest, read_json
-from evenodds.pipeline import fingerprints
-from evenodds.pipeline.paths import DATA, DATASET, NAIVE_BAYES, SEEDS
-from evenodds.pipeline.results.files import PROVENANCE
+from pydantic import BaseModel, JsonValue
+
+from evenodds._core import digest, file_digest
+from evenodds.pipeline.data.keys import source_digest
+from evenodds.pipeline.fingerprints import ANALYSIS, DRAWING, stage_digest
+from evenodds.pipeline.libraries import dependencies_of, versions
+from evenodds.pipeline.results import files
 from evenodds.pipeline.settings import Settings
-from evenodds.studies import BAYES
-
-# All but sweeps and the command line.
-REPORT_CODE = (
-    *("_labels.py", "calibration", "metrics", "models", "datasets", "reporting"),
-    *("workspace", "training", "analysis", "paper", "stages"),
-)
-SEEDS_CODE = (
-    *("calibration", "metrics", "analysis/calibrating.py", "analysis/evaluating.py"),
-    *("analysis/exploring.py", "analysis/claims.py", "analysis/results.py", "stages/seeds.py"),
-)
-NAIVE_BAYES_CODE = ("analysis/naive_bayes.py", "stages/naive_bayes.py")
+from evenodds.pipeline.training.jobs import jobs_key, jobs_of
+from evenodds.pipeline.workspace import Workspace
 
 
-def _inputs_digest(settings: Settings, models: list[str], *more: object) -> str:
-    trained = {
-        name: fingerprints.model_fingerprint(model.recipe())
-        for name, model in settings.models.items()
-        if name in models
-    }
-    return digest([fingerprints.data_fingerprint(settings), trained, *more])[:16]
+class Provenance(BaseModel):
+    """All but `settings` and `versions` are digests. Version 0.2.0 recorded no `training`."""
+
+    settings: dict[str, JsonValue]
+    versions: dict[str, str | None]
+    code: str
+    dataset: str
+    training: str | None = None
+    quoted: str = ""
+    files: dict[str, str] = {}
 
 
-def seeds_inputs(settings: Settings) -> str:
-    """The digest of the settings, code and versions that results over several seeds depend on."""
-    analysis = {"calibrators", "bins", "strategy", "calibration_rows", "draws"}
-    code = fingerprints.code_digest(*SEEDS_CODE)
-    return _inputs_digest(
-        settings, list(settings.models), settings.model_dump(include=analysis), code
+def provenance_of(settings: Settings, quoted: object = None) -> Provenance:
+    """All that can be known without running anything."""
+    installed = versions("evenodds", *DRAWING)
+    for model in settings.models.values():
+        installed |= dependencies_of(model.recipe()).versions
+    return Provenance(
+        settings=json.loads(settings.model_dump_json()),
+        versions=dict(sorted(installed.items())),
+        code=digest(list(map(stage_digest, ANALYSIS)))[:16],
+        dataset=source_digest(settings.dataset)[:16],
+        training=jobs_key(jobs_of(settings)),
+        quoted=digest(quoted)[:16],
     )
 
 
-def naive_bayes_inputs(settings: Settings) -> str:
-    return _inputs_digest(settings, [BAYES], fingerprints.code_digest(*NAIVE_BAYES_CODE))
+def file_digests(workspace: Workspace, *more: str) -> dict[str, str]:
+    """Of the files that the stages write in the reports folder, and of the predictions."""
+    folder = workspace.reports
+    names = [files.METRICS_FILE, files.EVALUATION, files.DRAWS, files.EXPLORATIONS, files.SUMMARY]
+    own = [folder / name for name in (*names, files.REPORT, "README.md", *more)]
+    own += [*folder.glob(f"{files.FIGURES}/*.png"), *folder.glob(f"{files.CURVES}/*/*.csv")]
+    own += workspace.predictions("*").parent.glob("*.parquet")
+    return {file.as_posix(): file_digest(file)[:16] for file in sorted(own) if file.exists()}
 
 
-def _inputs(settings: Settings) -> dict[str, Any]:
-    """What can be checked without running anything."""
-    recipes = [model.recipe() for model in settings.models.values()]
-    libraries = [name for recipe in recipes for name in fingerprints.LIBRARIES[recipe["library"]]]
-    names = sorted({*fingerprints.TOOLS, "matplotlib", *fingerprints.NUMERIC, *libraries})
-    return {
-        "settings": settings.model_dump(),
-        "versions": {name: fingerprints.version(name) for name in names},
-        "code": fingerprints.code_digest(*REPORT_CODE)[:16],
-        "models": digest(list(map(fingerprints.model_fingerprint, recipes)))[:16],
-        "source": fingerprints.source_fingerprint(settings.dataset)[:16],
-        "companions": fingerprints.companions(settings),
-    }
-
-
-def provenance(settings: Settings) -> dict[str, Any]:
-    return _inputs(settings) | {"dataset": file_digest(DATA / DATASET)}
-
-
-def file_digests(reports: Path) -> dict[str, str]:
-    files = [*reports.glob("*.*"), *reports.glob("figures/*.png")]
-    own = sorted(set(files) - {reports / PROVENANCE, SEEDS, NAIVE_BAYES})
-    names = {file.relative_to(reports).as_posix(): file for file in own}
-    return {name: file_digest(file)[:16] for name, file in names.items() if name[0] != "."}
-
-
-def stale_parts(settings: Settings) -> list[str]:
-    reports = Path(settings.reports)
+def stale_parts(workspace: Workspace, current: Provenance) -> list[str]:
+    """The parts of the workspace's provenance that are no longer true."""
     try:
-        record = read_json(reports / PROVENANCE)
+        then = Provenance.model_validate_json((workspace.reports / files.PROVENANCE).read_bytes())
     except (OSError, ValueError):
-        return [PROVENANCE]
-    current = _inputs(settings) | {"files": file_digests(reports)}
-    return [part for part, value in current.items() if record.get(part) != value]
+        return [files.PROVENANCE]
+    found = {name: file_digest(Path(name))[:16] for name in then.files if Path(name).exists()}
+    now = current.model_copy(update={"files": found})
+    return [part for part, value in now if getattr(then, part) != value]

@@ -1,26 +1,26 @@
 """The figures of a sweep."""
 
 from itertools import cycle
-from typing import Any
 
 import polars as pl
 
 from evenodds._render import GREY, MARKERS, PALETTE, Figure, draw_curve, frame, grid, styled
 from evenodds.metrics import Reliability
 from evenodds.pipeline.report.study_figures import each_model
+from evenodds.pipeline.settings import Settings
 
 METRICS = ("brier", "ece")
 
 
 @styled
-def job_figure(looks: dict[str, Any], curves: dict[str, dict[str, Reliability]]) -> Figure:
-    figure, axes = each_model(looks)
+def draw_job(settings: Settings, curves: dict[str, dict[str, Reliability]]) -> Figure:
+    figure, axes = each_model({name: settings.title(name) for name in curves})
     for ax, name in axes:
         frame(ax)
         for (method, curve), marker, dashes in zip(
             curves[name].items(), MARKERS, ("-", "--", ":"), strict=False
         ):
-            colour = GREY if method == "uncalibrated" else looks[name]["colour"]
+            colour = GREY if method == "uncalibrated" else settings.colour(name)
             draw_curve(
                 ax,
                 curve,
@@ -37,7 +37,7 @@ def job_figure(looks: dict[str, Any], curves: dict[str, dict[str, Reliability]])
 
 
 @styled
-def against(table: pl.DataFrame, key: str, looks: dict[str, Any]) -> Figure:
+def draw_against(table: pl.DataFrame, key: str, titles: dict[str, str]) -> Figure:
     """A row for each model and a line for each method, averaged over the other swept settings."""
     values = table[key].unique(maintain_order=True).to_list()
     models, methods = (
@@ -67,6 +67,6 @@ def against(table: pl.DataFrame, key: str, looks: dict[str, Any]) -> Figure:
             ax.set_xticks(
                 range(len(values)), values, rotation=90 if sum(map(len, values)) > 45 else 0
             )
-            ax.set(title=looks[model]["title"], xlabel=key, ylabel=f"Validation {metric}")
+            ax.set(title=titles[model], xlabel=key, ylabel=f"Validation {metric}")
     figure.legend(lines.values(), lines.keys(), loc="upper center", ncols=4)
     return figure

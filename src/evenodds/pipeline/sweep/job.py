@@ -1,4 +1,4 @@
-"""One job of a sweep: the pipeline's own steps, on predictions from the store."""
+"""One job of a sweep: the pipeline's own steps, on predictions that are committed or stored."""
 
 import os
 import shutil
@@ -11,34 +11,28 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 from threadpoolctl import threadpool_limits
 
-from evenodds._core import (
-    EvenoddsError,
-    Floats,
-    Rows,
-    digest,
-    read_json,
-    replacing,
-    write_json,
-    write_text,
-)
-from evenodds.metrics import Audit
-from evenodds.pipeline.composing import checked, resolved
-from evenodds.pipeline.fingerprints import code_digest
-from evenodds.pipeline.parquet import read_table
-from evenodds.pipeline.results.calibrating import Plan, Predictions, labels_of
-from evenodds.pipeline.results.provenance import REPORT_CODE
-from evenodds.pipeline.settings import Settings
-from evenodds.pipeline.training.outputs import PREDICTIONS
-from evenodds.pipeline.training.store import Job
-from evenodds.pipeline.training.trainer import trained
-from evenodds.stages._prepare import prepared_jobs
+from evenodds._core import EvenoddsError, digest, replacing, write_json, write_text
+from evenodds._render import png
+from evenodds.pipeline.code import code_digest
+from evenodds.pipeline.composing import check_settings, resolve
+from evenodds.pipeline.fingerprints import DRAWING
+from evenodds.pipeline.libraries import versions
+from evenodds.pipeline.results.calibrating import calibrate
+from evenodds.pipeline.results.evaluating import audit_methods
+from evenodds.pipeline.results.predictions import Predictions
+from evenodds.pipeline.settings import RAW, Settings
+from evenodds.pipeline.sweep.figures import draw_job
+from evenodds.pipeline.sweep.outcome import RESULT, Outcome
+from evenodds.pipeline.training.jobs import Job, jobs_key, jobs_of
+from evenodds.pipeline.training.outputs import HELD_OUT
+from evenodds.pipeline.training.records import find_predictions
+from evenodds.pipeline.training.store import entry_of
+from evenodds.pipeline.training.trainer import train_jobs
 
-RESULT, FIGURE = "result.json", "reliability.png"
+FIGURE = "reliability.png"
 
 # For the life of one sweep's worker: most jobs differ only in settings that these do not depend on.
-_jobs: dict[str, list[Job]] = {}
-_predictions: dict[str, Predictions] = {}
-_calibrated: dict[object, Floats] = {}
+_predictions: dict[tuple[str, str], Predictions] = {}
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ class SweepJob:
     root: Path
     store: Path
     commit: str | None
-    swept_models: tuple[str, ...]
+    sweep: str  # a random name, since several sweeps may share a folder
 
     def __call__(self, config: DictConfig) -> None:
         hydra = HydraConfig.get()
@@ -56,85 +50,63 @@ class SweepJob:
         os.environ["EVENODDS_STORE"] = str(self.store)
         try:
             with chdir(self.root), threadpool_limits(1):
-                result = self._run(resolved(config), folder)
+                outcome = self._run(resolve(config), folder, Path(hydra.sweep.dir))
         except Exception as error:  # the other jobs must go on
-            result = {
-                "metrics": {},
-                "failures": [
-                    str(error) if isinstance(error, EvenoddsError | OSError) else repr(error)
-                ],
-            }
-        write_json(folder / "metrics.json", result["metrics"])
-        write_json(
-            folder / RESULT,
-            {"overrides": list(hydra.overrides.task), "commit": self.commit} | result,
-        )
+            is_plain = isinstance(error, EvenoddsError | OSError)
+            outcome = Outcome(failures=[str(error) if is_plain else repr(error)])
+        outcome.sweep, outcome.job, outcome.commit = self.sweep, hydra.job.num, self.commit
+        outcome.overrides = list(hydra.overrides.task)
+        write_json(folder / "metrics.json", outcome.metrics)
+        write_json(folder / RESULT, outcome.model_dump())
 
-    def _run(self, values: dict[str, Any], folder: Path) -> dict[str, Any]:
-        for name in self.swept_models:  # a parameter of a model that another job runs
-            if "library" not in values["models"].get(name, {"library": None}):
-                del values["models"][name]
+    def _run(self, values: dict[str, Any], folder: Path, top: Path) -> Outcome:
+        settings = check_settings(values)
+        values["models"] = {name: values["models"][name] for name in settings.models}
         write_text(folder / "config.yaml", OmegaConf.to_yaml(values))
-        settings = checked(values)
-        training = digest([str(folder.parent), settings.training(), settings.seed])
-        if training not in _jobs:
-            _jobs[training] = prepared_jobs(settings)
-        jobs = _jobs[training]
-        key = digest([values, [job.key for job in jobs], code_digest(*REPORT_CODE, "sweeping")])
-        kept = self.store / "results" / key[:32]
+        jobs, code = jobs_of(settings), [code_digest(__name__), versions(*DRAWING)]
+        kept = (
+            self.store / "results" / digest([settings.model_dump_json(), jobs_key(jobs), code])[:32]
+        )
         with suppress(OSError, ValueError):
-            result: dict[str, Any] = read_json(kept / RESULT)
+            outcome = Outcome.model_validate_json((kept / RESULT).read_bytes())
             shutil.copyfile(kept / FIGURE, folder / FIGURE)
-            return result
-        result = _analyse(settings, [_trained(job, folder.parent) for job in jobs], folder)
-        if not result["failures"]:
+            return outcome
+        models = [_predictions_of(job, top / "failed" / self.sweep) for job in jobs]
+        outcome = _analyse(settings, models, folder)
+        if not outcome.failures:
             with replacing(kept / FIGURE) as copy:
                 shutil.copyfile(folder / FIGURE, copy)
-            write_json(kept / RESULT, result)
-        return result
+            write_json(kept / RESULT, outcome.model_dump())
+        return outcome
 
 
-def _trained(job: Job, sweep: Path) -> tuple[str, Predictions]:
+def _predictions_of(job: Job, failures: Path) -> Predictions:
     """A model that failed to train is not tried again in the same sweep."""
-    failure = sweep / "failed" / job.key
-    if failure.exists():
-        raise EvenoddsError(failure.read_text("utf-8"))
-    if (key := f"{job.name} {job.key}") not in _predictions:
-        try:
-            (entry,) = trained([job])
-        except EvenoddsError as error:
-            write_text(failure, str(error))
-            raise
-        _predictions[key] = Predictions(job.name, read_table(entry / PREDICTIONS))
-    return key, _predictions[key]
+    if (failures / job.key).exists():
+        raise EvenoddsError((failures / job.key).read_text("utf-8"))
+    if (job.name, job.key) not in _predictions:
+        if (path := find_predictions(job)) is None:
+            try:
+                train_jobs([job], at_once=1)
+            except EvenoddsError as error:
+                write_text(failures / job.key, str(error))
+                raise
+            path = entry_of(job.key) / HELD_OUT
+        _predictions[job.name, job.key] = Predictions.read(job.name, path)
+    return _predictions[job.name, job.key]
 
 
-def _analyse(
-    settings: Settings, models: list[tuple[str, Predictions]], folder: Path
-) -> dict[str, Any]:
-    from evenodds._render import png
-    from evenodds.pipeline.sweep.figures import job_figure
-
-    metrics: dict[str, Any] = {model.name: {} for _, model in models}
-    curves: dict[str, Any] = {model.name: {} for _, model in models}
-    failures = []
-    for key, model in models:
-        rows = model.calibration_rows(settings.calibration_rows, settings.seed)
-        for name in settings.calibrators:
-            plan = Plan.of(settings, name, model)
-            if (fit := (key, plan, settings.calibration_rows)) not in _calibrated:
-                try:
-                    _calibrated[fit] = plan.on_validation(model, plan.fit(model, rows))
-                except EvenoddsError as error:
-                    failures.append(f"{model.name}, {name}: {error}")
-                    continue
-            audit = Audit(
-                Rows.from_arrays(_calibrated[fit], labels_of(model.valid)),
-                settings.bins,
-                settings.strategy,
-            )
-            metrics[model.name][name] = audit.to_dict()
-            if name in ("uncalibrated", *settings.featured_pair()):
-                curves[model.name][name] = audit.reliability()
-    (folder / FIGURE).write_bytes(png(job_figure(settings.looks(), curves)))
-    return {"metrics": metrics, "failures": failures, "looks": settings.looks()}
+def _analyse(settings: Settings, models: list[Predictions], folder: Path) -> Outcome:
+    outcome, curves = Outcome(), {}
+    for model in models:
+        calibrated = calibrate(settings, model)
+        audits = audit_methods(settings, calibrated)
+        outcome.titles[model.name] = settings.title(model.name)
+        outcome.metrics[model.name] = {name: each.to_dict() for name, each in audits.items()}
+        outcome.failures += [
+            f"{model.name}, {name}: {cause}" for name, cause in calibrated.notes.failures.items()
+        ]
+        shown = [name for name in (RAW, *settings.featured_pair()) if name in audits]
+        curves[model.name] = {name: audits[name].reliability() for name in shown}
+    (folder / FIGURE).write_bytes(png(draw_job(settings, curves)))
+    return outcome

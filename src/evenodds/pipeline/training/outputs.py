@@ -1,6 +1,6 @@
 """The names of what training writes."""
 
-PREDICTIONS, ENCODER = "predictions.parquet", "encoder.json"
+HELD_OUT, ENCODER = "predictions.parquet", "encoder.json"
 
 
 def member(fold: int | None) -> str:

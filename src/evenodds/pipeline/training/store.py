@@ -1,66 +1,65 @@
-"""Trained models, kept by the digest of all that made them. The pipeline and sweeps share them."""
+"""Trained models, kept by their job's key. The pipelines and sweeps share them."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import platform
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from evenodds._core import digest, file_digest, read_json, write_json
-from evenodds.pipeline.fingerprints import model_fingerprint
-from evenodds.pipeline.paths import DATASET, SPLIT, model_folder, store
-from evenodds.pipeline.settings import Settings
+from pydantic import BaseModel
+
+from evenodds._core import file_digest, write_json
+from evenodds.pipeline.training.jobs import Job
+from evenodds.pipeline.workspace import MAIN, MODELS, STUDIES, store
 
 MANIFEST = "manifest.json"
 
 
-@dataclass(frozen=True)
-class Job:
-    """One model to train on the data set and split in the folder `data`."""
-
-    name: str
-    recipe: dict[str, Any]
-    seed: int
-    data: Path
-    data_digest: str
-
-    @cached_property
-    def key(self) -> str:
-        return digest([model_fingerprint(self.recipe), self.seed, self.data_digest])[:32]
-
-    @property
-    def entry(self) -> Path:
-        return store() / "models" / self.key
-
-    def find(self, since: float | None = None) -> Path | None:
-        """A whole copy of this job's results, if need be one that was trained `since` then.
-
-        The pipeline's own output counts, so a clone that ran `dvc pull` trains nothing.
-        """
-        for folder in [self.entry] if since else [self.entry, model_folder(self.name)]:
-            try:
-                is_recent = (folder / MANIFEST).stat().st_mtime >= (since or 0)
-                manifest = read_json(folder / MANIFEST)
-                if is_recent and manifest["key"] == self.key and manifest == self._manifest(folder):
-                    return folder
-            except (OSError, ValueError, KeyError):
-                continue
-        return None
-
-    def seal(self, folder: Path) -> None:
-        write_json(folder / MANIFEST, self._manifest(folder))
-
-    def _manifest(self, folder: Path) -> dict[str, Any]:
-        files = sorted(f for f in folder.rglob("*") if f.is_file() and f.name != MANIFEST)
-        digests = {file.relative_to(folder).as_posix(): file_digest(file) for file in files}
-        return {"key": self.key, "library": self.recipe["library"], "files": digests}
+class Manifest(BaseModel):
+    key: str
+    library: str
+    files: dict[str, str]
+    processor: str = "unknown"
 
 
-def digest_of_data(data: Path) -> str:
-    return digest([file_digest(data / DATASET), file_digest(data / SPLIT)])
+def entry_of(key: str) -> Path:
+    return store() / "models" / key
 
 
-def jobs_of(settings: Settings, data: Path, data_digest: str) -> list[Job]:
-    return [
-        Job(name, model.recipe(), settings.seed, data.resolve(), data_digest)
-        for name, model in settings.models.items()
-    ]
+def read_manifest(folder: Path, key: str | None = None) -> Manifest | None:
+    """The manifest of a model's folder, if its files are whole and it has that key."""
+    with suppress(OSError, ValueError):
+        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+        if key in (None, manifest.key) and manifest.files == _digests(folder):
+            return manifest
+    return None
+
+
+def model_folders(key: str) -> list[Path]:
+    """Where that model may be. The pipelines' outputs count, so that `dvc pull` saves training."""
+    return [entry_of(key), *MAIN.data.glob(f"{MODELS}/*"), *STUDIES.glob(f"*/{MODELS}/*")]
+
+
+def find_model(job: Job) -> Path | None:
+    return next((each for each in model_folders(job.key) if read_manifest(each, job.key)), None)
+
+
+def seal(job: Job, folder: Path) -> None:
+    manifest = Manifest(
+        key=job.key, library=job.recipe["library"], files=_digests(folder), processor=_processor()
+    )
+    write_json(folder / MANIFEST, manifest.model_dump())
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    files = sorted(f for f in folder.rglob("*") if f.is_file() and f.name != MANIFEST)
+    return {file.relative_to(folder).as_posix(): file_digest(file) for file in files}
+
+
+def _processor() -> str:
+    import numpy as np
+
+    name = platform.processor()
+    with suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        name = next(line.partition(": ")[2] for line in lines if line.startswith("model name"))
+    extensions = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    return " ".join(filter(None, [name, platform.machine(), *extensions]))

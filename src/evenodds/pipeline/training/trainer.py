@@ -1,6 +1,7 @@
-"""Trains the jobs that the store lacks, several at a time, each in a process of its own."""
+"""Trains jobs into the store, several at a time, each in a process of its own."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,22 +9,16 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+import yaml
+from filelock import FileLock, Timeout
 
-from evenodds._core import EvenoddsError, kill_descendants, progress, remove, say, write_json
-from evenodds.pipeline.fingerprints import PACKAGE
-from evenodds.pipeline.paths import DATASET, SPLIT
-from evenodds.pipeline.training.store import Job
+from evenodds._core import EvenoddsError, kill_descendants, progress, remove, say, write_text
+from evenodds.pipeline.data.kernels import repeatable_environment
+from evenodds.pipeline.data.steps import prepare_data
+from evenodds.pipeline.training import worker
+from evenodds.pipeline.training.jobs import Job
+from evenodds.pipeline.training.store import entry_of, find_model, seal
 from evenodds.pipeline.training.worker import ERROR, JOB, OUT, PROGRESS
-
-# Sums depend on how they are shared among threads, so every model trains on one.
-ENVIRONMENT = {
-    f"{name}_THREADS": "1"
-    for name in (
-        *("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "POLARS_MAX"),
-        *("TF_NUM_INTRAOP", "TF_NUM_INTEROP"),
-    )
-} | {"CUDA_VISIBLE_DEVICES": "-1", "KERAS_BACKEND": "tensorflow", "PYTHONHASHSEED": "0"}
 
 
 class _Training:
@@ -31,22 +26,21 @@ class _Training:
 
     def __init__(self, job: Job, stack: ExitStack) -> None:
         self.job, self.stack, self.started = job, stack, time.monotonic()
-        folder, prefix = job.entry.parent, f"{job.key}.partial-"
+        folder, prefix = entry_of(job.key).parent, f"{job.key}.partial-"
         for abandoned in folder.glob(f"{prefix}*"):
             remove(abandoned)
+        order = [job.recipe, job.data.seed, str(prepare_data(job.data))]
         scratch = tempfile.TemporaryDirectory(prefix=prefix, dir=folder, ignore_cleanup_errors=True)
         self.scratch = Path(stack.enter_context(scratch))
         (self.scratch / OUT).mkdir()
-        inputs = {"dataset": str(job.data / DATASET), "split": str(job.data / SPLIT)}
-        write_json(self.scratch / JOB, {"recipe": job.recipe, "seed": job.seed} | inputs)
-        path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
+        write_text(self.scratch / JOB, yaml.safe_dump(order, sort_keys=False))
         self.process = stack.enter_context(
             subprocess.Popen(
-                [sys.executable, "-m", "evenodds.training.worker", self.scratch],
-                stdin=subprocess.PIPE,
+                [sys.executable, "-m", worker.__name__, str(os.getpid()), self.scratch],
+                stdin=subprocess.DEVNULL,
                 stdout=stack.enter_context((self.scratch / "log").open("wb")),
                 stderr=subprocess.STDOUT,
-                env=os.environ | ENVIRONMENT | {"PYTHONPATH": path, "TMPDIR": str(self.scratch)},
+                env=repeatable_environment() | {"TMPDIR": str(self.scratch)},
                 start_new_session=True,
             )
         )
@@ -69,70 +63,61 @@ class _Training:
 
     def finish(self) -> str | None:
         """Move the results into the store, or return why there are none."""
-        job = self.job
+        job, entry, status = self.job, entry_of(self.job.key), self.process.returncode
         with self.stack:
-            if self.process.returncode == 0:
-                job.seal(self.scratch / OUT)
-                remove(job.entry)
-                (self.scratch / OUT).rename(job.entry)
-                seconds = time.monotonic() - self.started
-                say(f"Trained {job.name} in {seconds:.0f} s")
+            if status == 0:
+                seal(job, self.scratch / OUT)
+                remove(entry)
+                (self.scratch / OUT).rename(entry)
+                say(f"Trained {job.name} in {time.monotonic() - self.started:.0f} s")
                 return None
-            log = (self.scratch / "log").replace(job.entry.with_suffix(".log"))
-            cause = (
-                f"its process ended with status {self.process.returncode}; check memory and disk"
-            )
+            log = shutil.copyfile(self.scratch / "log", entry.with_suffix(".log"))
+            cause = f"its process ended with status {status}; check memory and disk"
             with suppress(OSError):
                 cause = (self.scratch / ERROR).read_text("utf-8").strip() or cause
             return f"Training {job.name} failed: {cause} (log: {log})"
 
 
-def train_missing(
-    jobs: list[Job], *, at_once: int = 1, since: float | None = None
-) -> dict[str, str]:
-    """Return the cause of each failure by job key. Another process's job is waited for."""
+def train_jobs(jobs: list[Job], *, at_once: int | None = None, again: bool = False) -> None:
+    """Train those that have no model yet, or all `again`. One that fails does not stop the rest.
+
+    A job that another process is training is waited for.
+    """
+    at_once = at_once or trainings_at_once()
     # H2O's jobs take longest, so they start first.
     waiting = sorted(jobs, key=lambda job: job.recipe["library"] != "h2o")
     running: list[_Training] = []
-    failures = {}
+    failures = []
     with ExitStack() as everything:
         while waiting or running:
             for job in list(waiting):
-                if len(running) < at_once and (lock := _claim(job)):
+                if len(running) < at_once and (stack := _lock(job)):
                     waiting.remove(job)
-                    stack = everything.enter_context(ExitStack())
-                    stack.callback(lock.release)
-                    if job.find(since):
-                        stack.close()
-                    else:
+                    everything.enter_context(stack)
+                    if again or not find_model(job):
                         running.append(_Training(job, stack))
+                    else:
+                        stack.close()
             for training in [each for each in running if not each.is_running()]:
                 running.remove(training)
                 if cause := training.finish():
-                    failures[training.job.key] = cause
+                    failures.append(cause)
                     if waiting or running:
                         say(f"{cause}. The other models go on.")
             time.sleep(0.03 if waiting or running else 0)
-    return failures
+    if failures:
+        raise EvenoddsError("\n".join(failures))
 
 
-def _claim(job: Job) -> BaseFileLock | None:
-    job.entry.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(job.entry.with_suffix(".lock"))
+def _lock(job: Job) -> ExitStack | None:
+    """A stack that holds the job's lock, unless another process does."""
+    path, stack = entry_of(job.key).with_suffix(".lock"), ExitStack()
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        lock.acquire(blocking=False)
+        stack.enter_context(FileLock(path).acquire(blocking=False))
     except Timeout:
         return None
-    return lock
-
-
-def trained(jobs: list[Job], *, at_once: int = 1, since: float | None = None) -> list[Path]:
-    """The folder of each job's results, after training what is missing."""
-    found = [job.find(since) for job in jobs]
-    missing = [job for job, folder in zip(jobs, found, strict=True) if folder is None]
-    if failures := train_missing(missing, at_once=at_once, since=since):
-        raise EvenoddsError("\n".join(failures.values()))
-    return [folder or job.find(since) or job.entry for job, folder in zip(jobs, found, strict=True)]
+    return stack
 
 
 def trainings_at_once() -> int:

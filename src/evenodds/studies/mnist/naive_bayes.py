@@ -1,53 +1,144 @@
 """Why H2O's naive Bayes scores so differently from one split to the next."""
 
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
+from pydantic import BaseModel
 
-from evenodds.metrics import audit
-from evenodds.models import adapter_class
-from evenodds.pipeline import PREDICTIONS, Job, member, read_table, trained
+from evenodds._core import Floats
+from evenodds._render import Block, Heading, TextTable, number, span
+from evenodds.pipeline import (
+    DATASET,
+    LABEL,
+    SPLIT,
+    Encoder,
+    Job,
+    Predictions,
+    Settings,
+    prepare_data,
+    read_table,
+)
+from evenodds.studies._study import Experiment
+from evenodds.studies.mnist.claims import BAYES
 
+COUNT = 8
 TINY = 1e-6  # one inked pixel in 55,068 images already gives a deviation far above this
 REPLACEMENT = 0.001  # H2O's min_sdev
+VARIANTS = {
+    "standardised": "standardised floats, as in the study",
+    "floored": "the same, with deviations below 1e-6 treated as zero",
+    "integers": "integer pixels",
+}
 
 
-def variants(job: Job) -> dict[str, Job]:
-    floored = job.recipe | {"estimator": job.recipe["estimator"] | {"eps_sdev": TINY}}
-    return {
-        "standardised": job,
-        "floored": replace(job, recipe=floored),
-        "integers": replace(job, recipe=job.recipe | {"standardise": False}),
-    }
+class BayesRun(BaseModel):
+    """`tiny` counts such deviations among odd digits, then among even. Shifts are in log-odds."""
+
+    seed: int
+    tiny: list[int]
+    implied_shift: float
+    seen_shift: float
+    called_positive: float
+    accuracy: dict[str, float]
 
 
-def summary(jobs: dict[str, Job]) -> dict[str, Any]:
-    folders = dict(zip(jobs, trained(list(jobs.values())), strict=True))
-    tables = {
-        name: read_table(f / PREDICTIONS).filter(split="valid") for name, f in folders.items()
-    }
-    deviations = _deviations(folders["standardised"])
-    is_tiny = (deviations > 0) & (deviations <= TINY)
-    bonus = np.log(REPLACEMENT / np.where(is_tiny, deviations, REPLACEMENT)).sum(axis=0)
-    shifts = tables["standardised"]["log_odds"] - tables["floored"]["log_odds"]
-    return {
-        "seed": jobs["standardised"].seed,
-        "tiny": is_tiny.sum(axis=0),
-        "implied_shift": bonus[1] - bonus[0],
-        "seen_shift": shifts.median(),
-    } | {
-        name: {
-            "accuracy": audit(table["label"], table["probability"])["accuracy"],
-            "called_positive": (table["probability"] >= 0.5).mean(),
+class NaiveBayes(Experiment):
+    name = "naive_bayes"
+
+    def jobs(self) -> list[Job]:
+        recipe = self.settings.models[BAYES].recipe()
+        floored = recipe | {"estimator": recipe["estimator"] | {"eps_sdev": TINY}}
+        recipes = (recipe, floored, recipe | {"standardise": False})
+        return [
+            Job(f"{seed}/{variant}", each, self.settings.model_copy(update={"seed": seed}))
+            for seed in range(COUNT)
+            for variant, each in zip(VARIANTS, recipes, strict=True)
+        ]
+
+    def analyse(self) -> list[BayesRun]:
+        return list(map(self._analyse, range(COUNT)))
+
+    def _analyse(self, seed: int) -> BayesRun:
+        tables = {
+            variant: Predictions.read(BAYES, self.workspace.predictions(f"{seed}/{variant}")).valid
+            for variant in VARIANTS
         }
-        for name, table in tables.items()
-    }
+        tiny = tiny_deviations(self.settings.model_copy(update={"seed": seed}))
+        odd, even = (np.log(REPLACEMENT / deviations).sum() for deviations in tiny)
+        shifts = tables["standardised"]["log_odds"] - tables["floored"]["log_odds"]
+        is_called = pl.col("probability") >= 0.5
+        is_right = is_called.cast(pl.Int8) == pl.col("label")
+        return BayesRun(
+            seed=seed,
+            tiny=list(map(len, tiny)),
+            implied_shift=even - odd,
+            seen_shift=float(np.median(shifts.to_numpy())),
+            called_positive=tables["standardised"].select(is_called.mean()).item(),
+            accuracy={name: rows.select(is_right.mean()).item() for name, rows in tables.items()},
+        )
 
 
-def _deviations(folder: Path) -> np.ndarray:
-    """Each pixel's deviation within each class, as the saved model has them: (pixels, 2)."""
-    model = adapter_class("h2o").load(folder / member(None)).model
-    tables = model._model_json["output"]["pcond"]
-    return np.array([[row[2] for row in table.cell_values] for table in tables], dtype=float)
+def tiny_deviations(settings: Settings) -> list[Floats]:
+    """For each class, the deviations that rounding leaves in H2O's sums over constant pixels."""
+    folder = prepare_data(settings)
+    rows = read_table(folder / DATASET)[read_table(folder / SPLIT).filter(split="train")["row"]]
+    found = []
+    for label in (False, True):
+        members = rows.filter(pl.col(LABEL) == label).drop(LABEL)
+        constant = [pixel.name for pixel in members if pixel.min() == pixel.max()]
+        x = Encoder.learn(rows.select(constant), standardise=True)(members)
+        # As H2O computes it, from sums taken row by row.
+        n, mean, squares = len(x), x.cumsum(axis=0)[-1] / len(x), (x * x).cumsum(axis=0)[-1]
+        variance = squares / (n - 1) - mean * mean * n / (n - 1)
+        found.append(np.sqrt(variance[(variance > 0) & (variance <= TINY**2)]))
+    return found
+
+
+def _accuracies(runs: list[BayesRun], variant: str) -> str:
+    return span([100 * each.accuracy[variant] for each in runs], 1) + "%"
+
+
+def summarise(runs: list[BayesRun]) -> Iterator[str]:
+    if runs:
+        yield (
+            f"Over {len(runs)} seeds H2O's naive Bayes scores {_accuracies(runs, 'standardised')} "
+            f"as the study runs it, and {_accuracies(runs, 'floored')} once deviations that are "
+            "only rounding error count as zero."
+        )
+
+
+def describe(runs: list[BayesRun]) -> Iterator[Block]:
+    if not runs:
+        return
+    yield Heading("Why naive Bayes swings")
+    yield (
+        "Some pixels are blank in every training image of one class. H2O replaces a deviation of "
+        "exactly zero with 0.001, but after standardising, rounding can leave a tiny one instead. "
+        "Such a pixel adds ln(0.001 / deviation) more to its class's log-likelihood for nearly "
+        "every image. The experiment repeats H2O's sums to find those deviations and the shift in "
+        "log-odds that they imply, then trains again on the same rows without them."
+    )
+    header = [
+        "Seed",
+        "Tiny deviations: even, odd",
+        "Implied shift",
+        "Median shift seen",
+        "Called even, %",
+    ]
+    yield TextTable(
+        [*header, *(f"Accuracy, %: {text}" for text in VARIANTS.values())],
+        [
+            [
+                str(each.seed),
+                "{1}, {0}".format(*each.tiny),
+                number(each.implied_shift, 1, signed=True),
+                number(each.seen_shift, 1, signed=True),
+                number(100 * each.called_positive, 1),
+                *(number(100 * each.accuracy[variant], 2) for variant in VARIANTS),
+            ]
+            for each in runs
+        ],
+    )
+    ranges = (f"{_accuracies(runs, variant)} with {text}" for variant, text in VARIANTS.items())
+    yield f"Accuracy ranges over {'; '.join(ranges)}."

@@ -1,0 +1,69 @@
+"""A user's table, screened for what would flatter every model: leaks, and copies of rows."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from evenodds._core import EvenoddsError
+from evenodds.pipeline.data.features import COPY, LABEL, RESERVED
+from evenodds.pipeline.data.own import read_openml, read_own
+from evenodds.pipeline.data.settings import OpenML, OwnTable
+
+LEAKING_AUC = 0.98
+LEAST_ROWS = 10  # of each class; with fewer, an honest column can reach that AUC by luck
+MOST_ROWS = 20_000  # of each class; more would only cost time
+MOST_COPIES = 20  # features that come more often are a common case, and not copies of one row
+
+
+def read(settings: OwnTable | OpenML, downloads: Path) -> pl.DataFrame:
+    table = read_openml(settings, downloads) if isinstance(settings, OpenML) else read_own(settings)
+    features = table.drop(RESERVED, strict=False)
+    if not features.width:
+        raise EvenoddsError("The data set has no feature columns. Drop fewer of them.")
+    accepted = {name.strip().casefold() for name in settings.accept}
+    if leaks := [name for name in find_leaks(table) if name.casefold() not in accepted]:
+        raise EvenoddsError(
+            f"Each of the columns {leaks} alone gives the label away (AUC over {LEAKING_AUC}), as "
+            "a copy of the label does, or an id or a date in the labels' order. List such a column "
+            "in dataset.drop; or in dataset.accept, if it is really known before the outcome."
+        )
+    copies = number_copies(features)
+    return table if copies.is_unique().all() else table.with_columns(copies.alias(COPY))
+
+
+def find_leaks(table: pl.DataFrame) -> list[str]:
+    """The features from which alone half of the rows predict the other half almost perfectly."""
+    turn = pl.int_range(pl.len()).over(LABEL)
+    rows = table[np.random.RandomState(0).permutation(len(table))].filter(turn < MOST_ROWS)
+    labels, half = rows[LABEL].to_numpy(), rows.select(turn % 2).to_series().to_numpy()
+    if min(labels.sum(), (~labels).sum()) < LEAST_ROWS:
+        return []
+    leaks = []
+    for column in rows.drop(RESERVED, strict=False):
+        # A rank of 0 stands for missing, which can give the label away too.
+        values = column.rank("dense").fill_null(0).to_numpy()
+        ranks = column.rank("min").fill_null(0).to_numpy().astype(int)
+        ranges = (np.ceil(ranks / max(rows_each, len(rows) / 200)) for rows_each in (10, 40))
+        if max(_held_out_auc(each, labels, half) for each in (values, *ranges)) > LEAKING_AUC:
+            leaks.append(column.name)
+    return leaks
+
+
+def _held_out_auc(kinds: np.ndarray, labels: np.ndarray, half: np.ndarray) -> float:
+    """Score each row by the share of positives among the other half's rows of its kind."""
+    slot = 2 * kinds.astype(int) + half
+    rows, positives = (np.bincount(slot, each, slot.max() + 2) for each in (None, labels))
+    scores = (positives[slot ^ 1] + 0.1 * labels.mean()) / (rows[slot ^ 1] + 0.1)
+    ranks = pl.Series(scores).rank().to_numpy()
+    return float((ranks[labels].mean() - (labels.sum() + 1) / 2) / (~labels).sum())
+
+
+def number_copies(features: pl.DataFrame) -> pl.Series:
+    """For each row, the number of the first row that it is a copy of, or else its own."""
+    rows = features.hash_rows().to_frame("kind").with_row_index("own")
+    rows = rows.with_columns(first=pl.col("own").min().over("kind"), count=pl.len().over("kind"))
+    # If the whole table was repeated, every count is a multiple of the number of repeats.
+    limit = MOST_COPIES * np.gcd.reduce(rows["count"].unique().to_numpy())
+    is_copy = (pl.col("count") <= limit) & (pl.col("count") <= len(rows) / MOST_COPIES)
+    return rows.select(pl.when(is_copy).then("first").otherwise("own")).to_series()

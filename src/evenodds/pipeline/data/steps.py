@@ -1,0 +1,64 @@
+"""Fetching, balancing and splitting. Each table carries the key of all that made it."""
+
+from importlib import import_module
+from pathlib import Path
+
+import polars as pl
+from filelock import FileLock
+
+from evenodds._core import EvenoddsError
+from evenodds.pipeline.data.balancing import balance_rows
+from evenodds.pipeline.data.features import LABEL, RESERVED
+from evenodds.pipeline.data.keys import READERS, dataset_key, rows_key
+from evenodds.pipeline.data.settings import Dataset, DataSettings
+from evenodds.pipeline.data.splitting import split_rows
+from evenodds.pipeline.parquet import read_note, read_table, write_table
+from evenodds.pipeline.workspace import BALANCED, DATASET, MAIN, SPLIT, store
+
+
+def read_dataset(settings: Dataset, downloads: Path) -> pl.DataFrame:
+    table: pl.DataFrame = import_module(READERS[settings.kind]).read(settings, downloads)
+    return table
+
+
+def fetch(settings: DataSettings, folder: Path) -> None:
+    key = dataset_key(settings.dataset)
+    write_table(folder / DATASET, read_dataset(settings.dataset, store() / "downloads"), key)
+
+
+def balance(settings: DataSettings, folder: Path) -> None:
+    labels = _read_current(folder / DATASET, dataset_key(settings.dataset), [LABEL])[LABEL]
+    kept = balance_rows(labels.to_numpy(), settings.balance, settings.seed)
+    write_table(folder / BALANCED, kept, rows_key(settings, "balance"))
+
+
+def split(settings: DataSettings, folder: Path) -> None:
+    kept = _read_current(folder / BALANCED, rows_key(settings, "balance"))
+    columns = _read_current(folder / DATASET, dataset_key(settings.dataset), list(RESERVED))
+    rows = kept.hstack(columns[kept["row"]])
+    parts = split_rows(rows, settings.split, settings.balance, settings.seed)
+    write_table(folder / SPLIT, parts, rows_key(settings, "balance", "split"))
+
+
+def _read_current(path: Path, key: str, columns: list[str] | None = None) -> pl.DataFrame:
+    if read_note(path) != key:
+        raise EvenoddsError(f"{path} is missing, damaged or out of date. Run `dvc repro`.")
+    return read_table(path, columns)
+
+
+def prepare_data(settings: DataSettings) -> Path:
+    """A folder with these settings' data set and split: the pipeline's, or one in the store."""
+    keys = {DATASET: dataset_key(settings.dataset), SPLIT: rows_key(settings, "balance", "split")}
+
+    def is_current(folder: Path) -> bool:
+        return all(read_note(folder / name) == key for name, key in keys.items())
+
+    if is_current(MAIN.data):
+        return MAIN.data.resolve()
+    folder = store() / "data" / keys[SPLIT]
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not is_current(folder):
+            for step in (fetch, balance, split):
+                step(settings, folder)
+    return folder
