@@ -5,18 +5,10 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export CHECK_PYTHON = import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 14) else \
 	"The study needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.13 reproduce")
 
-# `make reproduce experiment=fast` runs another preset without editing conf/. One that has a
-# pipeline in studies/ keeps its own files; any other runs in the main pipeline.
-pipeline = dvc.yaml
-reports = reports
-ifdef experiment
-ifneq ($(wildcard studies/$(experiment)/dvc.yaml),)
-pipeline = studies/$(experiment)/dvc.yaml
-reports = reports/$(experiment)
-else
-export EVENODDS_OVERRIDES += experiment=$(experiment)
-endif
-endif
+# `make reproduce experiment=fast` runs another preset in a pipeline of its own, in studies/fast/.
+other = $(filter-out study,$(experiment))
+pipeline = $(if $(other),studies/$(other)/)dvc.yaml
+reports = reports$(if $(other),/$(other))
 
 .PHONY: setup reproduce renew carry test test-slow lint benchmark pins
 
@@ -31,10 +23,15 @@ setup: .venv/installed
 	touch $@
 
 # A zip download has no git.
-reproduce: setup
+reproduce: setup $(pipeline)
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
 	.venv/bin/dvc repro $(pipeline)
 	@.venv/bin/evenodds summary --reports $(reports)
+
+studies/%/dvc.yaml:
+	@test -f conf/experiment/$*.yaml || { echo "There is no preset $* in conf/experiment/."; exit 1; }
+	mkdir -p $(@D)
+	sed s/synthetic/$*/g studies/synthetic/dvc.yaml > $@
 
 # Every stage but those that train. The main report quotes the others, so it is composed again.
 AGAIN = .venv/bin/dvc repro --force --single-item
@@ -42,7 +39,7 @@ renew: setup
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
 	$(AGAIN) compose fetch balance split calibrate evaluate explore figures \
 		studies/synthetic/dvc.yaml:compose studies/synthetic/dvc.yaml:report \
-		studies/dvc.yaml:seeds studies/dvc.yaml:naive_bayes
+		studies/dvc.yaml:compose studies/dvc.yaml:seeds studies/dvc.yaml:naive_bayes
 	$(AGAIN) compose report
 
 carry: setup

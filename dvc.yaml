@@ -1,18 +1,18 @@
-# `compose` turns conf/ into params.yaml. It also writes fingerprints.json, which has a digest for
-# each stage of what DVC cannot see: the code that the stage runs, installed versions, your data.
+# `compose` runs first, and writes the two files that later stages take their params from.
+# params.yaml is conf/ in one piece. fingerprints.json has a digest for each stage of what DVC
+# cannot see: the code that the stage runs, and installed versions.
 stages:
   compose:
     cmd: python -m evenodds.stages compose
     always_changed: true
     outs:
       # Kept in git, and not deleted before the stage runs, in case it fails.
-      - params.yaml: &in_git {cache: false, persist: true}
-      - overrides.yaml: *in_git
-      - fingerprints.json: *in_git
+      - overrides.yaml: &in_git {cache: false, persist: true}
+      - data/source.json: *in_git
 
   fetch:
     cmd: python -m evenodds.stages fetch
-    params: [dataset, fingerprints.json: [data]]
+    deps: [data/source.json] # the data set's settings, and a digest of its file and its reader
     outs: [data/dataset.parquet]
 
   balance:
@@ -23,7 +23,7 @@ stages:
 
   split:
     cmd: python -m evenodds.stages split
-    deps: [data/dataset.parquet, data/balanced.parquet]
+    deps: [data/balanced.parquet]
     params: [split]
     outs: [data/split.parquet]
 
@@ -63,7 +63,7 @@ stages:
 
   figures:
     cmd: python -m evenodds.stages figures
-    deps: [data/calibrated, reports/evaluation.json, reports/explorations.json]
+    deps: [reports/evaluation.json, reports/explorations.json]
     params: [dataset, fingerprints.json: [figures]]
     outs:
       - reports/figures: *in_git

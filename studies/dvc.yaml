@@ -2,26 +2,33 @@
 #   dvc repro studies/dvc.yaml && dvc repro
 # Their predictions are in git, so they train only after a change that could alter those.
 stages:
+  compose: # keys.json is for the stages that train, and fingerprints.json for those that follow
+    wdir: ..
+    cmd: python -m evenodds.stages side_compose
+    always_changed: true
+    outs:
+      - studies/keys.json: &in_git {cache: false, persist: true}
+
   train_seeds:
     wdir: ..
     cmd: python -m evenodds.stages side_train --of seeds
-    params: [fingerprints.json: [train_seeds]]
+    params: [studies/keys.json: [seeds]]
     outs:
-      - studies/seeds/predictions: &in_git {cache: false, persist: true}
+      - studies/seeds/predictions: *in_git
       - studies/seeds/training.json: *in_git
 
   seeds:
     wdir: ..
     cmd: python -m evenodds.stages side_report --of seeds
     deps: [studies/seeds/predictions]
-    params: [fingerprints.json: [seeds]]
+    params: [studies/fingerprints.json: [seeds]]
     outs:
       - reports/seeds.json: *in_git
 
-  train_naive_bayes:
+  train_bayes:
     wdir: ..
     cmd: python -m evenodds.stages side_train --of naive_bayes
-    params: [fingerprints.json: [train_naive_bayes]]
+    params: [studies/keys.json: [naive_bayes]]
     outs:
       - studies/naive_bayes/predictions: *in_git
       - studies/naive_bayes/training.json: *in_git
@@ -30,6 +37,6 @@ stages:
     wdir: ..
     cmd: python -m evenodds.stages side_report --of naive_bayes
     deps: [studies/naive_bayes/predictions]
-    params: [fingerprints.json: [naive_bayes]]
+    params: [studies/fingerprints.json: [naive_bayes]]
     outs:
       - reports/naive_bayes.json: *in_git

@@ -1,10 +1,12 @@
 import os
+import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
 import pytest
 from filelock import FileLock
-from projects import Project
+from projects import ROOT, Project
 from scipy.special import expit
 
 os.environ.setdefault("MPLBACKEND", "agg")
@@ -22,6 +24,14 @@ def reference_data():
     if not (folder := os.environ.get("EVENODDS_REFERENCE_DATA")):
         pytest.skip("EVENODDS_REFERENCE_DATA does not name the folder of published forecasts")
     return Path(folder)
+
+
+@pytest.fixture
+def conf(tmp_path):
+    """A working folder that holds only conf/."""
+    shutil.copytree(ROOT / "conf", tmp_path / "conf")
+    with chdir(tmp_path):
+        yield tmp_path / "conf"
 
 
 def once(name, factory, build):

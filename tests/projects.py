@@ -13,8 +13,8 @@ import psutil
 
 ROOT = Path(__file__).parents[1]
 COPIED = (
-    "src conf studies data/mnist dvc.yaml params.yaml fingerprints.json requirements.txt "
-    ".dvc/config .dvc/.gitignore .dvcignore .gitignore .gitattributes"
+    "src conf studies/dvc.yaml studies/synthetic/dvc.yaml data/mnist dvc.yaml params.yaml "
+    "Makefile .dvc/config .dvc/.gitignore .dvcignore .gitignore .gitattributes"
 )
 MODELS = [
     "logistic_regression",
@@ -49,7 +49,7 @@ class Project:
         return project
 
     def copy(self, root):
-        shutil.copytree(self.root, root)
+        shutil.copytree(self.root, root, symlinks=True)
         return Project(root)
 
     def start(self, *command):
@@ -75,6 +75,17 @@ class Project:
         """The stages that ran after compose, and the models that were really trained."""
         output = self.run("dvc", "repro", *arguments)
         return set(re.findall(r"Running stage '(.*)'", output)) - {"compose"}, trained_in(output)
+
+    def make(self, *arguments, fails=False):
+        """Run a target of the Makefile in the environment that runs the tests."""
+        if not (self.root / ".venv").exists():
+            (self.root / ".venv").symlink_to(sys.prefix)
+            self.append(".git/info/exclude", ".venv\n")
+        return self.run("make", "--old-file=setup", *arguments, fails=fails)
+
+    def clone(self, root):
+        self.run("git", "clone", "--quiet", ".", root)
+        return Project(root)
 
     def edit(self, name, old, new):
         text = (self.root / name).read_text()
@@ -118,7 +129,7 @@ class Project:
 
 
 def trained_in(output):
-    return set(re.findall(r"Trained (\w+) in", output))
+    return set(re.findall(r"Trained ([\w/]+) in", output))
 
 
 def wait_until(condition, seconds=120):

@@ -15,23 +15,25 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
 from evenodds import EvenoddsError
-from evenodds.pipeline.composing import checked, composed
+from evenodds.pipeline.composing import check_settings, compose_values
+from evenodds.pipeline.data.balancing import balance_rows
 from evenodds.pipeline.data.features import GROUP, LABEL, TIME, Encoder
 from evenodds.pipeline.data.settings import Balance, Idx, OpenML, OwnTable, Split
-from evenodds.pipeline.data.steps import balance, read_dataset, split
+from evenodds.pipeline.data.splitting import split_rows
+from evenodds.pipeline.data.steps import read_dataset
 
 NONE = Balance(scope="none", limit=None)
 
 
 def test_mnist_has_the_studys_counts(tmp_path):
     with chdir(ROOT):
-        settings = checked(composed([]))
+        settings = check_settings(compose_values([]))
         table = read_dataset(settings.dataset.model_copy(update={"mirrors": []}), tmp_path)
     assert (table.shape, table[LABEL].sum()) == ((70_000, 785), 34_418)
-    kept = balance(table[LABEL].to_numpy(), settings.balance, settings.seed)
+    kept = balance_rows(table[LABEL].to_numpy(), settings.balance, settings.seed)
     rows = kept.with_columns(table[LABEL][kept["row"]])
     assert (len(rows), rows[LABEL].sum()) == (68_836, 34_418)
-    parts = split(rows, settings.split, settings.balance, settings.seed)
+    parts = split_rows(rows, settings.split, settings.balance, settings.seed)
     assert dict(parts["split"].value_counts().rows()) == {
         "train": 55_068,
         "valid": 6_884,
@@ -251,7 +253,7 @@ def parts(strategy, balancing=NONE, seed=0, **shares):
         }
     )
     settings = Split(strategy=strategy, **{"valid": 0.2, "calib": 0.3, "folds": None} | shares)
-    return split(rows, settings, balancing, seed).join(rows, "row", maintain_order="left")
+    return split_rows(rows, settings, balancing, seed).join(rows, "row", maintain_order="left")
 
 
 def test_a_random_split_is_scikit_learns():

@@ -105,7 +105,8 @@ def test_the_tutorial_and_a_study_from_the_wheel(tmp_path):
     requirement = re.search(r'pip install "(evenodds\[pipeline\] @ file:.*whl)"', refusal)[1]
     installed(tmp_path, requirement, *pins).run("evenodds", "init", "study")
     study = Project(project.root / "study", tmp_path / "env/bin")
-    assert study.repro("train@linear_svm")[1] == {"linear_svm"}
+    study.env["EVENODDS_OVERRIDES"] = "model=linear_svm"
+    assert study.repro("train")[1] == {"linear_svm"}
     study.env["EVENODDS_OVERRIDES"] = "model=keras_mlp"
     assert "evenodds[keras] @ file:" in study.run("dvc", "repro", fails=True)
 

@@ -25,7 +25,6 @@ STAGES = [
     "report",
 ]
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
-BAYES = "train@h2o_naive_bayes"
 
 
 def assert_nothing_is_left(project):
@@ -49,10 +48,10 @@ def test_a_killed_stage(project, stage, ending):
     before = project.results()
     # Midway is found by work done, which holds on a faster or a busier machine.
     start = cpu_seconds(psutil.Process())
-    project.run("python", "src/stage.py", stage)
+    project.run("python", "-m", "evenodds.stages", stage)
     half = (cpu_seconds(psutil.Process()) - start) / 2
     dvc = project.start("dvc", "repro", "--force", "--single-item", stage)
-    running = project.wait_for(f"stage.py {stage}")
+    running = project.wait_for(f"evenodds.stages {stage}")
     wait_until(lambda: cpu_seconds(running) >= half)
     os.killpg(dvc.pid, ending)
     assert "Traceback" not in dvc.communicate()[0]
@@ -66,7 +65,7 @@ def test_a_killed_stage(project, stage, ending):
     ("victim", "ending"),
     [
         ("dvc", signal.SIGTERM),
-        ("h2o.jar", signal.SIGKILL),
+        pytest.param("h2o.jar", signal.SIGKILL, marks=slow),
         *(pytest.param("group", ending, marks=slow) for ending in SIGNALS),
         pytest.param("dvc", signal.SIGKILL, marks=slow),
         pytest.param("training.worker", signal.SIGKILL, marks=slow),
@@ -74,7 +73,8 @@ def test_a_killed_stage(project, stage, ending):
 )
 def test_killed_training(project, victim, ending):
     before = project.results()
-    dvc = project.start("dvc", "repro", "--force", "--single-item", BAYES)
+    project.env["EVENODDS_JOBS"] = "1"
+    dvc = project.start("dvc", "repro", "--force", "--single-item", "train")
     project.wait_for("h2o.jar")
     wait_until(lambda: list(project.root.glob(".evenodds/models/*partial*/*/address")))
     time.sleep(1)
@@ -87,7 +87,7 @@ def test_killed_training(project, victim, ending):
     assert "Traceback" not in output
     assert victim != "h2o.jar" or "H2O's Java process ended with status -9" in output
     assert_nothing_is_left(project)
-    project.repro(BAYES)
+    project.repro()
     assert project.results() == before
 
 
@@ -101,6 +101,7 @@ def truncate(file):
     "name",
     [
         "fingerprints.json",
+        "data/training.json",
         "data/dataset.parquet",
         "data/balanced.parquet",
         "data/split.parquet",
@@ -111,6 +112,7 @@ def truncate(file):
         "reports/evaluation.json",
         "reports/metrics.json",
         "reports/explorations.json",
+        "reports/curves/loss/keras_mlp.csv",
         "reports/figures/roc.png",
         "reports/report.html",
     ],
@@ -186,6 +188,16 @@ def test_two_sweeps_and_a_repro_at_once(project):
     first, second = project.results("sweeps/*/results.csv").values()
     assert first == second
     assert_nothing_is_left(project)
+
+
+@pytest.mark.parametrize("victim", ["bin/evenodds", pytest.param("pipeline.sweep", marks=slow)])
+def test_a_killed_sweep_leaves_no_process(own, victim):
+    sweep = own.start("evenodds", "sweep", "model=random_forest", "seed=1,2,3,4")
+    own.wait_for("training.worker")
+    own.wait_for(victim).kill()
+    sweep.communicate()
+    assert sweep.returncode
+    assert_nothing_is_left(own)
 
 
 @slow

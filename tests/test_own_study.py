@@ -1,18 +1,116 @@
 """`evenodds init`, `predict` and `compare`, on a table with categories and gaps."""
 
+import json
 import re
 import shutil
 
 import numpy as np
 import polars as pl
 import pytest
-from projects import ROOT, Project
+from projects import ROOT, Project, trained_in
+
+TREE = """
+from sklearn.tree import DecisionTreeClassifier
+from depth import DEPTH
+def build(): return DecisionTreeClassifier(max_depth=DEPTH)
+"""
+TREE_SETTINGS = """# @package models.tree
+title: $<b>A tree$
+library: sklearn
+estimator: {_target_: mine.build}
+"""
 
 
 def test_init_refuses_to_overwrite(tmp_path):
     (tmp_path / "dvc.yaml").write_text("mine")
     assert "already has dvc.yaml" in Project(tmp_path).run("evenodds", "init", ".", fails=True)
     assert {f.name: f.read_text() for f in tmp_path.iterdir()} == {"dvc.yaml": "mine"}
+
+
+def test_init_ships_the_projects_own_pipeline_and_no_studys_settings(initial):
+    assert (initial.root / "dvc.yaml").read_bytes() == (ROOT / "dvc.yaml").read_bytes()
+    assert "h2o" not in (initial.root / "params.yaml").read_text()
+    assert [file.name for file in initial.root.glob("conf/experiment/*")] == ["own.yaml"]
+    assert initial.run("git", "status", "--short") == ""
+    plots = json.loads(initial.run("dvc", "plots", "show", "--json"))
+    assert "errors" not in plots
+    assert "reports/curves/reliability/linear_svm.auto.csv" in plots["data"]
+
+
+def test_init_inside_a_repository_uses_that_one(tmp_path):
+    outer = Project(tmp_path)
+    outer.run("git", "init", "--quiet")
+    outer.run("evenodds", "init", "inner/study")
+    study = Project(tmp_path / "inner/study")
+    assert not (study.root / ".git").exists()
+    study.repro("fetch")
+    study.commit()
+    assert "inner/study/dvc.lock" in outer.run("git", "ls-files")
+
+
+def test_a_study_that_0_2_0_made_opens_and_upgrades(tmp_path):
+    shutil.unpack_archive(
+        ROOT / "tests/fixtures/study-0.2.0.tar.gz", tmp_path / "old", filter="data"
+    )
+    old = Project(tmp_path / "old")
+    old.run("git", "init", "--quiet")
+    old.commit()
+    then = pl.read_csv(old.root / "scored.csv")["calibrated"]
+
+    def predicted():
+        command = ("evenodds", "predict", "data/example.csv", "--model", "linear_svm", "-o", "-")
+        return pl.read_csv(old.run(*command).encode())["calibrated"]
+
+    np.testing.assert_allclose(predicted(), then, atol=1e-12)
+    assert "No metric moved" in old.run("evenodds", "compare", "HEAD", "workspace")
+    assert "evenodds init --upgrade ." in old.run("dvc", "repro", fails=True)
+    old.run("evenodds", "init", "--upgrade", ".")
+    assert old.repro()[1] == {"logistic_regression", "linear_svm"}
+    assert old.repro() == (set(), set())
+    np.testing.assert_allclose(predicted(), then, atol=1e-5)
+    old.run("evenodds", "compare", "HEAD", "--fail-on-regression", "--html", "page.html")
+
+
+def test_an_edit_without_a_run_stops_compare_and_predict(own):
+    predict = ("evenodds", "predict", "data/example.csv", "--model", "linear_svm", "-o", "-")
+    compare = ("evenodds", "compare", "HEAD", "workspace", "--fail-on-regression")
+    own.edit("conf/model/linear_svm.yaml", "C: 1.0", "C: 0.01")
+    for _ in range(2):  # and again once params.yaml has the edit
+        for command in (predict, compare):
+            assert "is stale" in own.run(*command, fails=True)
+        own.run("python", "-m", "evenodds.stages", "compose")
+    own.run("git", "checkout", "--", ".")
+    own.edit("data/models/linear_svm/model/encoder.json", '"months": [3', '"months": [4')
+    assert "must match its manifest" in own.run(*predict, fails=True)
+
+
+def test_a_table_under_dvc_add_reaches_clones_and_experiments(own, tmp_path):
+    own.run("git", "rm", "--cached", "--quiet", "data/example.csv")
+    own.run("dvc", "add", "data/example.csv")
+    own.commit()
+    own.run("dvc", "exp", "run", "--temp", "-S", "seed=1", "split")
+    own.run("dvc", "remote", "add", "--default", "folder", tmp_path / "remote")
+    own.run("dvc", "push")
+    own.commit()
+    assert own.clone(tmp_path / "clone").repro("--pull")[1] == set()
+
+
+def test_a_refactor_of_a_users_module_is_carried_over(own):
+    (own.root / "mine.py").write_text(TREE)
+    (own.root / "depth.py").write_text("DEPTH = 3\n")
+    (own.root / "conf/model/tree.yaml").write_text(TREE_SETTINGS)
+    own.edit(
+        "conf/experiment/own.yaml",
+        "logistic_regression, random_forest, gradient_boosting, linear_svm",
+        "tree",
+    )
+    own.repro("train")
+    own.commit()
+    own.edit("depth.py", "3", "2")
+    assert "predictions differ" in own.run("evenodds", "carry", fails=True)
+    own.edit("depth.py", "2", "1 + 2")
+    assert "carried over" in own.run("evenodds", "carry")
+    assert own.repro("train") == ({"train"}, set())
 
 
 def test_the_example_keeps_its_natural_rate_and_its_report_judges_no_claims(initial):
@@ -55,14 +153,9 @@ def test_predict_gives_the_pipelines_probabilities(own, model, method):
 
 
 def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):
-    (own.root / "mine.py").write_text(
-        "from sklearn.tree import DecisionTreeClassifier\n"
-        "def build(): return DecisionTreeClassifier(max_depth=3)\n"
-    )
-    (own.root / "conf/model/tree.yaml").write_text(
-        "# @package models.tree\ntitle: $<b>A tree$\nlibrary: sklearn\nestimator: {_target_: "
-        "mine.build}\n"
-    )
+    (own.root / "mine.py").write_text(TREE)
+    (own.root / "depth.py").write_text("DEPTH = 3\n")
+    (own.root / "conf/model/tree.yaml").write_text(TREE_SETTINGS)
     own.edit("conf/experiment/own.yaml", "linear_svm]", "linear_svm, tree]")
     assert own.repro()[1] == {"tree"}
     assert "Added: the model tree." in own.run("evenodds", "compare", "HEAD")
@@ -74,7 +167,10 @@ def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):
     assert not own.repro()[1]
     assert list(own.json("reports/metrics.json")) == ["linear_svm", "tree"]
     assert {file.stem for file in own.root.glob("data/predictions/*")} == {"linear_svm", "tree"}
-    own.edit("mine.py", "max_depth=3", "max_depth=4")
+    own.edit("depth.py", "3", "4")
+    assert "is stale" in own.run(
+        "evenodds", "predict", "data/example.csv", "--model", "tree", "-o", "-", fails=True
+    )
     assert own.repro("train")[1] == {"tree"}
     assert "earlier model" in own.run(
         "evenodds", "predict", "data/example.csv", "--model", "tree", "-o", "-", fails=True
@@ -90,31 +186,22 @@ def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):
     assert "not paired" in " ".join(output.split())
 
 
-def test_one_repro_follows_a_switch_of_studies_and_back(own):
+def test_force_retrains_also_through_dvcs_python_api(own):
     before = own.results()
-    own.env["EVENODDS_OVERRIDES"] = "experiment=synthetic dataset.arguments.n_samples=1500 draws=20"
-    assert own.repro()[1] == {"logistic_regression", "naive_bayes", "svc"}
-    assert list(own.json("reports/synthetic/metrics.json")) == [
-        "logistic_regression",
-        "naive_bayes",
-        "svc",
-    ]
-    assert (own.root / "reports/synthetic/figures/model_svc.png").exists()
-    del own.env["EVENODDS_OVERRIDES"]
-    assert not own.repro()[1]
-    assert {k: v for k, v in own.results().items() if "synthetic" not in k} == before
+    code = "from dvc.repo import Repo; Repo().reproduce('train', force=True, single_item=True)"
+    assert len(trained_in(own.run("python", "-c", code))) == 4
+    assert own.results() == before
 
 
 @pytest.mark.slow
-def test_a_dropped_model_comes_back_whole_and_the_lock_settles(own):
+def test_a_dropped_model_comes_back_whole_in_one_run(own):
     before = own.results()
-    for overrides in ("model=linear_svm", "", "model=linear_svm reports=reports/other", ""):
+    for overrides in ("model=linear_svm", ""):
         own.env["EVENODDS_OVERRIDES"] = overrides
         assert not own.repro()[1]
-    own.repro()
-    assert own.repro() == (set(), set())
-    assert list(own.json("reports/other/metrics.json")) == ["linear_svm"]
-    assert {k: v for k, v in own.results().items() if "other" not in k} == before
+        assert own.repro() == (set(), set())
+    assert own.results() == before
+    assert own.run("git", "status", "--short") == ""
 
 
 def test_compare_finds_a_real_regression_in_an_experiment(own):

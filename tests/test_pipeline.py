@@ -1,18 +1,22 @@
 """The smoke preset through real DVC: never stale, never wasteful."""
 
+import json
+import os
+import platform
 import re
+import shutil
 
 import numpy as np
 import polars as pl
 import pytest
-import yaml
-from projects import MODELS, Project, trained_in
+from projects import MODELS, trained_in
 from scipy.special import expit
 from sklearn import metrics as sk
 
 from evenodds import METHODS, Calibrator
 
-TRAINING = {f"train@{model}" for model in MODELS}
+ANALYSIS = {"calibrate", "evaluate", "figures", "report"}
+FITTING = "src/evenodds/pipeline/training/fitting.py"
 
 
 def test_smoke_trains_all_five_quietly(smoke):
@@ -56,58 +60,62 @@ def test_log_odds_keep_apart_what_probabilities_round_together(smoke):
     assert table.filter(probability=1.0)["log_odds"].n_unique() > 50
 
 
-def test_an_edit_of_bins_reaches_repro_and_dvc_shows_it(project):
+def test_an_edit_of_bins_reaches_repro_and_dvcs_views_show_it(project):
     assert project.repro() == (set(), set())
     project.edit("conf/config.yaml", "bins: 10", "bins: 5")
     assert "out of date in: settings" in project.run("evenodds", "check", fails=True)
-    assert project.repro() == ({"calibrate", "evaluate", "figures", "report"}, set())
+    assert project.repro() == (ANALYSIS, set())
     assert "matches" in project.run("evenodds", "check")
-    moved = project.run("dvc", "metrics", "diff")
-    assert "random_forest.binned_isotonic.brier" in moved
-    assert "platt.brier" not in moved
-    project.run("dvc", "plots", "diff")
-    assert len(list(project.root.glob("dvc_plots/static/*reliability.png"))) == 2
+    assert "differ from the committed ones for logistic" in project.run("evenodds", "summary")
     assert "it has 5 uniform bins" in (project.root / "reports/README.md").read_text()
 
+    assert sum(map(len, project.json("reports/summary.json").values())) == 25
+    moved = project.run("dvc", "metrics", "diff").splitlines()
+    assert any("random_forest.brier_binned_isotonic" in line for line in moved)
+    assert len(moved) <= 12
+    assert max(map(len, moved + project.run("dvc", "dag").splitlines())) <= 100
+    plots = json.loads(project.run("dvc", "plots", "diff", "--json"))["data"]
+    for name, field, counts in [
+        ("reliability/random_forest.uncalibrated", "observed", [10, 5]),
+        ("loss/keras_mlp", "loss", [10, 10]),
+        ("loss/h2o_deep_learning", "loss", [1, 1]),
+    ]:
+        (plot,) = plots[f"reports/curves/{name}.csv"]
+        points = pl.DataFrame(plot["content"]["data"]["values"])
+        assert plot["content"]["encoding"]["y"]["field"] == field
+        assert [len(points.filter(rev=rev)) for rev in ("HEAD", "workspace")] == counts
 
-def test_an_experiments_override_is_honoured_and_does_not_leak(project):
-    def steps():
-        return len(project.json("data/calibrated/random_forest/histogram.json")["curve"]["values"])
 
-    assert not trained_in(project.run("dvc", "exp", "run", "-S", "bins=33", "calibrate"))
-    assert steps() == 33
-    project.repro("calibrate")
-    assert steps() == 10
-
-
-def test_calibrator_and_figure_code_retrain_nothing(project):
-    project.append("src/evenodds/calibration/_isotonic.py")
-    project.append("src/evenodds/reporting/study_figures.py")
-    assert project.repro("figures") == ({"calibrate", "evaluate", "explore", "figures"}, set())
+def test_comments_change_nothing_and_analysis_code_retrains_nothing(project):
+    for file in project.root.glob("src/**/*.py"):
+        file.write_text(re.sub('^"""', '"""Reworded. ', file.read_text()) + "\n# a comment\n")
+    assert project.repro() == (set(), set())
+    assert {line[3:6] for line in project.run("git", "status", "--short").splitlines()} == {"src"}
+    project.append("src/evenodds/pipeline/report/study_figures.py", "EDITED = True\n")
+    assert project.repro() == ({"figures", "report"}, set())
+    project.append("src/evenodds/calibration/_isotonic.py", "EDITED = True\n")
+    assert project.repro("explore", "calibrate") == ({"calibrate", "explore"}, set())
 
 
 def test_a_models_settings_or_adapter_retrain_no_other(project):
     project.edit("conf/model/random_forest.yaml", "n_estimators: 100", "n_estimators: 20")
-    assert project.repro("train") == ({"train@random_forest"}, {"random_forest"})
-    project.append("src/evenodds/models/_sklearn/adapter.py")
+    assert project.repro("train") == ({"train"}, {"random_forest"})
+    project.run("git", "checkout", "--", ".")  # which leaves the other forest in data/models
+    assert project.repro("train") == ({"train"}, set())
+    project.append("src/evenodds/models/_sklearn/adapter.py", "EDITED = True\n")
+    project.repro("compose")
+    assert "their code changed" in project.run("dvc", "repro", "-s", "calibrate", fails=True)
     assert project.repro("train")[1] == {"random_forest", "logistic_regression"}
-
-
-def test_a_change_of_pins_reruns_every_stage(project):
-    project.append("requirements.txt")
-    stages = yaml.safe_load((project.root / "dvc.yaml").read_text())["stages"]
-    changed = yaml.safe_load(project.run("dvc", "status", "--json"))
-    assert set(changed) >= stages.keys() - {"train"} | TRAINING
 
 
 def test_a_failed_stage_resumes_without_retraining_the_others(project):
     project.edit("conf/model/logistic_regression.yaml", "C: 1.0", "C: 0.5")
     project.append("conf/model/random_forest.yaml", "  class_weight: {5: 1.0}\n")
-    output = project.run("dvc", "repro", "calibrate", fails=True)
+    output = project.run("dvc", "repro", "train", fails=True)
     assert "Training random_forest failed" in output
     assert trained_in(output) == {"logistic_regression"}
-    project.edit("conf/model/random_forest.yaml", "{5: 1.0}", "balanced")
-    assert project.repro("calibrate")[1] == {"random_forest"}
+    project.edit("conf/model/random_forest.yaml", "{5: 1.0}", "{0: 1.0, 1: 2.0}")
+    assert project.repro("train")[1] == {"random_forest"}
 
 
 def test_a_misspelt_setting_stops_repro_before_any_training(project):
@@ -115,31 +123,105 @@ def test_a_misspelt_setting_stops_repro_before_any_training(project):
     output = project.run("dvc", "repro", fails=True)
     assert "n_estimatrs" in output
     assert re.findall(r"Running stage '(.*)'", output) == ["compose"]
+    assert "Did you mean 'train'" in project.run(
+        "python", "-m", "evenodds.stages", "trian", fails=True
+    )
 
 
+@pytest.mark.slow
 def test_a_forced_run_retrains_and_gives_the_same_bytes(project):
     before = project.results()
-    assert len(before) > 20
+    assert len(before) > 40
     assert project.repro("--force")[1] == set(MODELS)
     assert project.results() == before
+
+
+def test_older_vector_instructions_on_one_core_give_the_same_results(project):
+    before, page = project.json("reports/metrics.json"), project.results("reports/README.md")
+    newer = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    project.env |= {"NPY_DISABLE_CPU_FEATURES": " ".join(newer), "ONEDNN_MAX_CPU_ISA": "SSE41"}
+    if platform.machine() == "x86_64":  # a machine that pins its kernels may need to
+        project.env.setdefault("OPENBLAS_CORETYPE", "Nehalem")
+    one_core = (
+        ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if shutil.which("taskset") else []
+    )
+    assert trained_in(project.run(*one_core, "dvc", "repro", "--force")) == set(MODELS)
+    for model, methods in project.json("reports/metrics.json").items():
+        for method, metrics in methods.items():
+            assert metrics == pytest.approx(before[model][method], rel=1e-6, abs=1e-6)
+    assert project.results("reports/README.md") == page
+    processor = project.json("data/training.json")["keras_mlp"]["processor"]
+    assert platform.machine() in processor
+    assert not any(processor.encode() in content for content in project.results().values())
 
 
 def test_a_clone_that_pulls_trains_nothing(project, tmp_path):
     project.run("dvc", "remote", "add", "--default", "folder", str(tmp_path / "remote"))
     project.commit()
     project.run("dvc", "push")
-    project.run("git", "clone", "--quiet", ".", tmp_path / "clone")
-    clone = Project(tmp_path / "clone")
+    clone = project.clone(tmp_path / "clone")
     clone.run("dvc", "pull")
+    clone.append("src/evenodds/pipeline/workspace.py")
     assert clone.repro() == (set(), set())
-    assert not trained_in(
-        clone.run("evenodds", "sweep", "calibrator=platt", "hydra/launcher=basic")
-    )
 
 
 def test_an_experiment_runs_its_own_commits_code(project):
     """The installed package is the unedited one, so only the experiment's copy has the marker."""
-    project.edit(
-        "src/evenodds/stages/balance.py", "    labels = ", '    print("own code")\n    labels = '
+    project.append("src/evenodds/stages/compose.py", 'print("own code")\n')
+    assert "own code" in project.run("dvc", "exp", "run", "--temp", "compose")
+
+
+@pytest.mark.slow
+def test_another_preset_trains_in_a_clone_and_leaves_the_main_pipeline_alone(smoke, tmp_path):
+    clone = smoke.clone(tmp_path / "clone")
+    output = clone.make("reproduce", "experiment=smoke")
+    assert trained_in(output) == set(MODELS)
+    assert "The report: reports/smoke/report.html" in output
+    assert clone.run("git", "status", "--short") == "?? studies/smoke/\n"
+    assert clone.json("reports/smoke/metrics.json") == clone.json("reports/metrics.json")
+    assert "no preset smoky" in clone.make("reproduce", "experiment=smoky", fails=True)
+
+
+@pytest.mark.slow
+def test_make_reproduce_trains_in_a_clone_and_compares(smoke, tmp_path):
+    output = smoke.clone(tmp_path / "clone").make("reproduce")
+    assert trained_in(output) == set(MODELS)
+    assert re.search(
+        r"Keras network +0\.9.*\n\nThe report: reports/report.html\nThe results equal the .*\n$",
+        output,
     )
-    assert "own code" in project.run("dvc", "exp", "run", "--temp", "balance")
+
+
+@pytest.mark.slow
+def test_a_side_study_is_quoted_while_current_and_force_retrains_it(project):
+    project.edit(
+        "conf/experiment/smoke.yaml",
+        "preset:",
+        "defaults: [override /model: [logistic_regression]]\npreset:",
+    )
+    seeds = {f"{seed}/logistic_regression" for seed in range(10)}
+    assert project.repro("studies/dvc.yaml:seeds")[1] == seeds - {"0/logistic_regression"}
+    project.repro()
+    assert "In 10 seeds" in (project.root / "reports/README.md").read_text()
+    assert project.repro("--force", "studies/dvc.yaml:seeds")[1] == seeds
+    project.edit("conf/config.yaml", "bins: 10", "bins: 5")
+    project.repro()
+    assert "In 10 seeds" not in (project.root / "reports/README.md").read_text()
+    assert "seeds.json is out of date" in project.run("evenodds", "check", fails=True)
+
+
+@pytest.mark.slow
+def test_a_refactor_is_carried_over_and_a_change_is_not(project):
+    before = project.results()
+    project.edit(FITTING, "is_valid", "is_validation")
+    assert "5     carried over" in project.run("evenodds", "carry")
+    assert project.repro()[1] == set()
+    assert {name for name, content in project.results().items() if content != before[name]} == {
+        "reports/provenance.json"
+    }
+    project.commit()
+    project.edit(
+        "src/evenodds/models/_sklearn/adapter.py", "(unseeded, seed)", "(unseeded, seed + 1)"
+    )
+    assert "predictions differ  random_forest" in project.run("evenodds", "carry", fails=True)
+    assert project.repro("train")[1] == {"random_forest"}

@@ -1,56 +1,83 @@
 """The rule behind the verdicts, and the page in a real browser."""
 
 import shutil
+from contextlib import chdir
 
+import numpy as np
 import pytest
-from evenodds.analysis import claims
 from projects import ROOT
 
-from evenodds._render.page import Heading, TextTable, to_html, to_markdown, to_text
+from evenodds._render import Heading, TextTable, to_html, to_markdown, to_text
 from evenodds.metrics import Interval
-from evenodds.pipeline.results.files import Results
-from evenodds.studies._claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTED, Check, verdict_of
+from evenodds.models import adapter_class
+from evenodds.pipeline import MAIN, Run, load_settings
+from evenodds.studies._claims import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    UNTESTED,
+    Check,
+    Claim,
+    Evidence,
+    judge,
+    verdict_of,
+)
+from evenodds.studies.mnist.claims import CLAIMS
+from evenodds.studies.mnist.naive_bayes import TINY, tiny_deviations
 
 
 def test_the_rule():
     inside, across, outside = (
-        Check("", Interval(low + 1, low, low + 2), high=0) for low in (-3, -1, 1)
+        Check(model="", what="", ours=Interval(low + 1, low, low + 2), high=0)
+        for low in (-3, -1, 1)
     )
     assert [check.verdict for check in (inside, across, outside)] == [HOLDS, INCONCLUSIVE, FAILS]
     assert verdict_of([inside, inside]) == HOLDS
     assert verdict_of([inside, across]) == INCONCLUSIVE
     assert verdict_of([inside, across, outside]) == FAILS
-    assert Check("", Interval(0.5, 0, 1), 0.4, 0.6, judged=0.5).verdict == HOLDS
+    assert across.model_copy(update={"judged": -0.5}).verdict == HOLDS
 
 
 def test_verdicts_follow_the_data(smoke):
-    results, explorations = (
-        Results.in_folder(smoke.root / "reports"),
-        smoke.json("reports/explorations.json"),
-    )
-
-    def verdicts():
-        return {
-            n: claim["verdict"]
-            for n, claim in claims.judge("mnist", claims.Evidence(results, explorations)).items()
-        }
-
-    assert verdicts()["1"] == FAILS  # a few thousand rows do not reach the published accuracies
+    with chdir(smoke.root):
+        run = Run(load_settings(MAIN), MAIN)
+        evidence = Evidence(run.results, run.explorations)
+    metrics = evidence.results.metrics
+    verdicts = {number: claim.verdict for number, claim in judge(CLAIMS, evidence).items()}
+    assert verdicts[1] == FAILS  # a few thousand rows do not reach the published accuracies
+    assert UNTESTED not in verdicts.values()
     for shift, verdict in [(0.1, HOLDS), (-0.2, FAILS)]:
         for metric in ("brier", "ece"):
-            results.metrics["logistic_regression"]["binned_sigmoid"][metric] += shift
-        assert verdicts()["6"] == verdict
-    del results.metrics["logistic_regression"]
-    assert verdicts()["6"] == UNTESTED
+            metrics["logistic_regression"]["binned_sigmoid"][metric] += shift
+        assert CLAIMS[6].judge(evidence).verdict == verdict
+    with pytest.raises(KeyError, match="plat"):  # a slip in a check is no missing method
+        Claim("", lambda found: [found.change("keras_mlp", "plat")], ["keras_mlp"]).judge(evidence)
+    del metrics["logistic_regression"]
+    assert CLAIMS[6].judge(evidence).verdict == UNTESTED
 
 
-def test_side_studies_are_marked_when_they_no_longer_match(project):
+def test_our_sums_give_the_tiny_deviations_of_h2os_own_model(smoke):
+    kind = adapter_class("h2o")
+    with chdir(smoke.root), kind.session():
+        model = kind.load(MAIN.data / "models/h2o_naive_bayes/model").model
+        tables = model._model_json["output"]["pcond"]
+        theirs = np.array([[row[2] for row in table.cell_values] for table in tables], dtype=float)
+        ours = tiny_deviations(load_settings(MAIN))
+    assert sum(map(len, ours)) > 10
+    for found, column in zip(ours, theirs.T, strict=True):
+        np.testing.assert_allclose(found, column[(column > 0) & (column <= TINY)], rtol=1e-9)
+
+
+def test_results_of_other_settings_are_not_quoted(project):
     for name in ("seeds.json", "naive_bayes.json"):
         shutil.copy(ROOT / "reports" / name, project.root / "reports")
-    assert project.repro() == ({"report"}, set())
+    shutil.copytree(ROOT / "reports/synthetic", project.root / "reports/synthetic")
+    project.edit("conf/experiment/synthetic.yaml", "bins: 8", "bins: 9")
+    project.repro("--force", "--single-item", "report")
     report = (project.root / "reports/README.md").read_text()
-    assert report.count("no longer match the settings") == 2
-    assert "In 5 seeds" not in report
+    assert report.count("has no results for these settings") == 2
+    assert "We judge 8 published claims" in report
+    assert "In 10 seeds" not in report
 
 
 def test_users_text_stays_text():

@@ -11,7 +11,8 @@ def sweep(project, *overrides, fails=False):
     return output, folder, pl.read_csv(folder / "results.csv")
 
 
-def test_a_sweep_reuses_the_pipelines_models_and_gives_its_numbers(project):
+def test_a_sweep_in_a_clone_trains_nothing_and_gives_the_pipelines_numbers(smoke, tmp_path):
+    project = smoke.clone(tmp_path / "clone")  # which has predictions, but no model
     output, folder, table = sweep(project, "model=random_forest,keras_mlp", "bins=5,10")
     assert not trained_in(output)
     assert project.run("git", "status", "--short") == ""
@@ -41,7 +42,7 @@ def test_each_distinct_model_trains_once_and_the_pipeline_adopts_it(own):
     assert output.count("Trained") == 2
     assert table.filter(model="random_forest")["brier"].n_unique() == 4
     own.append("conf/model/random_forest.yaml", "  min_samples_leaf: 5\n")
-    assert own.repro("train") == ({"train@random_forest"}, set())
+    assert own.repro("train") == ({"train"}, set())
 
 
 def test_other_seeds_or_data_are_never_given_old_predictions(own):
@@ -78,6 +79,26 @@ def test_a_misspelt_override_is_named(own):
     assert "binz" in own.run("evenodds", "sweep", "binz=5,10", fails=True)
 
 
+def test_hydras_own_folder_glob_and_deletion(own):
+    options = (
+        "model=glob(l*,exclude=lightgbm)",
+        "models.linear_svm.estimator.C=1.0",
+        "~calibration_rows",
+    )
+    for bins in ("4,5,6", "7"):  # the second must not count what the first left in the folder
+        own.run(
+            "evenodds",
+            "sweep",
+            *options,
+            "hydra.sweep.dir=my sweep",
+            f"bins={bins}",
+            "calibrator=platt",
+        )
+    table = pl.read_csv(own.root / "my sweep/results.csv")
+    assert table["model"].to_list() == ["linear_svm", "logistic_regression"]
+
+
+@pytest.mark.slow
 def test_parallel_h2o_jobs_do_not_collide(project):
     output, _, table = sweep(
         project, "model=h2o_naive_bayes", "calibrator=platt", "balance.limit=300", "seed=1,2"
@@ -103,4 +124,4 @@ def test_the_queue_and_exp_show(own):
     own.run("dvc", "exp", "run", "--run-all")
     shown = pl.read_csv(own.run("dvc", "exp", "show", "--csv").encode())
     experiments = shown.filter(pl.col("bins").is_in([4, 6]))
-    assert experiments["linear_svm.platt.ece"].drop_nulls().n_unique() == 2
+    assert experiments["linear_svm.ece"].drop_nulls().n_unique() == 2

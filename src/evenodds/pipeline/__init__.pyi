@@ -8,6 +8,7 @@ from .compare.revisions import (
 )
 from .composing import check_settings as check_settings, compose_values as compose_values
 from .data.features import LABEL as LABEL, Encoder as Encoder
+from .data.keys import dataset_key as dataset_key
 from .data.own import feature as feature
 from .data.settings import Idx as Idx, OwnTable as OwnTable, Simulated as Simulated
 from .data.steps import (

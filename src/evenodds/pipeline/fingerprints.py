@@ -5,7 +5,7 @@ That is the code that the stage can reach, installed versions, and the user's da
 
 from evenodds._core import digest
 from evenodds.pipeline.code import code_digest
-from evenodds.pipeline.data.keys import COSMETIC, dataset_key
+from evenodds.pipeline.data.keys import COSMETIC
 from evenodds.pipeline.libraries import NUMERIC, dependencies_of, version, versions
 from evenodds.pipeline.settings import Settings
 from evenodds.pipeline.training.jobs import jobs_key, jobs_of
@@ -24,13 +24,13 @@ def fingerprints_of(settings: Settings, quoted: object) -> dict[str, str]:
     trained = jobs_key(jobs_of(settings))
     order = [list(settings.models), list(settings.calibrators)]
     everything = [settings.model_dump_json(), version("evenodds"), *map(stage_digest, ANALYSIS)]
+    calibration = stage_digest("calibrate", trained, settings.calibration_rows, order)
     return {
-        "data": dataset_key(settings.dataset)[:16],
         "train": trained,
-        "calibrate": stage_digest("calibrate", trained, settings.calibration_rows, order),
+        "calibrate": calibration,
         "evaluate": stage_digest("evaluate", order),
         "explore": stage_digest("explore", list(settings.models)),
-        "figures": stage_digest("figures", settings.study),
+        "figures": stage_digest("figures", settings.study, trained, calibration),
         "report": stage_digest("report", trained, quoted, everything),
     }
 

@@ -18,10 +18,10 @@ from evenodds.pipeline import (
     check_pipeline_file,
     check_settings,
     compose_values,
+    dataset_key,
     fingerprints_of,
     from_environment,
     infer_overrides,
-    jobs_key,
     kept_overrides,
     overrides_of,
     pull_table,
@@ -48,16 +48,15 @@ def run(workspace: Workspace) -> None:
     pull_table(settings.dataset)
     check_estimators(settings, workspace)
 
-    study = study_of(settings, workspace)
-    fingerprints = fingerprints_of(settings, study.quoted())
-    for each in study.experiments():
-        fingerprints |= {f"train_{each.name}": jobs_key(each.jobs()), each.name: each.key()}
-    write_json(workspace.fingerprints, fingerprints)
+    quoted = study_of(settings, workspace).quoted()
+    write_json(workspace.fingerprints, fingerprints_of(settings, quoted))
     if json.dumps(values) != json.dumps(before):  # the order of the models counts too
         write_text(workspace.params, OmegaConf.to_yaml(values))
     if workspace == MAIN:
         _announce(overrides)
         write_overrides(overrides)
+        source = {"settings": settings.dataset.model_dump(), "key": dataset_key(settings.dataset)}
+        write_json(workspace.data / "source.json", source)
     for folder in (workspace.data, workspace.reports):  # a killed stage may have left some
         for partial in [*folder.glob(".partial-*"), *folder.glob("models/.partial-*")]:
             remove(partial)

@@ -25,7 +25,7 @@ def write_summary(settings: Settings, results: Results, folder: Path) -> None:
         }
         for model, methods in results.metrics.items()
     }
-    write_json(folder / SUMMARY, rounded(summary))
+    write_json(folder / SUMMARY, rounded(summary, digits=6))
 
 
 def write_curves(
