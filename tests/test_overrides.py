@@ -17,7 +17,7 @@ from evenodds.pipeline import compose_values, infer_overrides, kept_overrides, w
         ["dataset=table", "dataset.drop=[id,'first name','7']"],
         ["model=[svc,random_forest]", "calibrator=[platt]", "models.svc.estimator.gamma=1e-05"],
         ["+models.random_forest.estimator.class_weight={0:1,1:2.5}"],
-        ["~calibration_rows", "dataset.title='it\\'s true'"],
+        ["~dataset.mirrors", "dataset.title='it\\'s true'"],
     ],
 )
 def test_overrides_are_recovered_from_what_they_composed(conf, given):

@@ -44,8 +44,18 @@ def conf_folder() -> str:
 
 
 def compose_config(overrides: Sequence[str], *, with_hydra: bool = False) -> DictConfig:
+    usable = without_null_deletions(overrides)
     with naming_faults(), hydra.initialize_config_dir(conf_folder(), version_base=None):
-        return hydra.compose("config", list(overrides), return_hydra_config=with_hydra)
+        return hydra.compose("config", usable, return_hydra_config=with_hydra)
+
+
+def without_null_deletions(overrides: Sequence[str]) -> list[str]:
+    """Leave out `~key` where the key is null already, which Hydra takes for a key that is absent."""
+
+    def is_null(key: str) -> bool:
+        return OmegaConf.select(compose_config([]), key, default="absent") is None
+
+    return [each for each in overrides if not (each.startswith("~") and is_null(each[1:]))]
 
 
 def resolve(config: DictConfig) -> Any:

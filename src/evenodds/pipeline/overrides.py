@@ -90,12 +90,12 @@ def infer_overrides(wanted: dict[str, Any]) -> list[Override]:
             return len(list(_differences(compose_values([*found, *more]), wanted)))
         return float("inf")
 
-    for group in CHOICES:
-        if (now := distance()) > 1:
-            files = sorted((CONF / group).glob("*.yaml"))
-            options = {f"{group}={file.stem}": distance(f"{group}={file.stem}") for file in files}
-            if options and min(options.values()) < now:
-                found.append(min(options, key=options.__getitem__))
+    options = [f"{g}={file.stem}" for g in CHOICES for file in sorted(CONF.glob(f"{g}/*.yaml"))]
+    while (
+        options and (now := distance()) > 1 and distance(best := min(options, key=distance)) < now
+    ):
+        found.append(best)
+        options = [option for option in options if key_of(option) != key_of(best)]
     for group in LISTS:
         if (names := _members(wanted, group)) != _setting(found, group):
             found.append(f"{group}=[{','.join(names)}]")

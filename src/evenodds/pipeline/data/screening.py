@@ -22,14 +22,15 @@ def read(settings: OwnTable | OpenML, downloads: Path) -> pl.DataFrame:
     if not features.width:
         raise EvenoddsError("The data set has no feature columns. Drop fewer of them.")
     accepted = {name.strip().casefold() for name in settings.accept}
-    if leaks := [name for name in find_leaks(table) if name.casefold() not in accepted]:
+    copies = number_copies(features)
+    distinct = table.filter(copies.is_first_distinct())
+    if leaks := [name for name in find_leaks(distinct) if name.casefold() not in accepted]:
         raise EvenoddsError(
             f"Each of the columns {leaks} alone gives the label away (AUC over {LEAKING_AUC}), as "
             "a copy of the label does, or an id or a date in the labels' order. List such a column "
             "in dataset.drop; or in dataset.accept, if it is really known before the outcome."
         )
-    copies = number_copies(features)
-    return table if copies.is_unique().all() else table.with_columns(copies.alias(COPY))
+    return table if len(distinct) == len(table) else table.with_columns(copies.alias(COPY))
 
 
 def find_leaks(table: pl.DataFrame) -> list[str]:

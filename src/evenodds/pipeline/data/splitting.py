@@ -46,15 +46,14 @@ def split_rows(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: in
     return pl.concat([train, held], how="diagonal").select(wanted)
 
 
-def _parts(rows: pl.DataFrame, settings: Split, seed: int) -> pl.Expr:
+def _parts(rows: pl.DataFrame, settings: Split, seed: int) -> pl.Series:
     """Rows line up: the first go to validation, the next to calibration, the rest to training."""
     position, size = pl.int_range(pl.len()), pl.len()
-    label = pl.col(LABEL)
-    if COPY in rows.columns:  # copies of a row line up with the first, and take its class
-        position = pl.lit(rows.select(position.min().over(COPY)).to_series()).rank("min") - 1
-        label = pl.lit(rows.select(label.first().over(COPY)).to_series())
+    if COPY in rows.columns:  # copies of a row line up with the first, and count in its class
+        rows = rows.with_row_index("turn").with_columns(pl.col("turn", LABEL).first().over(COPY))
+        position = pl.col("turn").rank("min") - 1
     if settings.strategy == "stratified":
-        position, size = position.over(label), size.over(label)
+        position, size = position.over(LABEL), size.over(LABEL)
     elif settings.strategy == "group":
         # Groups line up at random, whatever their size, and a group's rows share one position.
         group = rows["group"].to_numpy() - 1
@@ -64,13 +63,13 @@ def _parts(rows: pl.DataFrame, settings: Split, seed: int) -> pl.Expr:
         _require(rows, TIME, "time")
         position = pl.col(TIME).rank("min", descending=True) - 1
     valid, calib = ((size * share).round(6).ceil() for share in (settings.valid, settings.calib))
-    return (
+    return rows.select(
         pl.when(position < valid)
         .then(pl.lit("valid"))
         .when(position < valid + calib)
         .then(pl.lit("calib"))
         .otherwise(pl.lit("train"))
-    )
+    ).to_series()
 
 
 def _require(rows: pl.DataFrame, column: str, key: str) -> None:

@@ -13,7 +13,12 @@ from pathlib import Path
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from evenodds._core import EvenoddsError, kill_descendants, needs_extra, progress, say
-from evenodds.pipeline.composing import compose_config, conf_folder, naming_faults
+from evenodds.pipeline.composing import (
+    compose_config,
+    conf_folder,
+    naming_faults,
+    without_null_deletions,
+)
 from evenodds.pipeline.overrides import kept_overrides, key_of
 from evenodds.pipeline.sweep.outcome import RESULT, Outcome, read_outcomes
 from evenodds.pipeline.training.trainer import trainings_at_once
@@ -29,7 +34,7 @@ def run_sweep(given: list[str]) -> tuple[Path, list[Outcome]]:
     if kept:
         say(f"Overrides in force: {' '.join(kept)}")
     # A model's YAML lists few of its parameters, and building the model checks the names.
-    overrides = [MODEL_PARAMETER.sub("++", each) for each in (*kept, *given)]
+    overrides = [MODEL_PARAMETER.sub("++", each) for each in without_null_deletions(kept + given)]
     with naming_faults():
         count, folder = _count(overrides), _folder(overrides, name)
     place = "hydra.sweep.dir='{}'".format(folder.resolve().as_posix().replace("'", r"\'"))
