@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-# TensorFlow needs an h5py that has no build for Python 3.14.
+# TensorFlow needs an h5py that has no build for Python 3.14, and it and Ray have none for Intel Macs.
 export CHECK_PYTHON = import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 14) else \
 	"The study needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.13 reproduce")
 
@@ -17,6 +17,8 @@ setup: .venv/installed
 # uv installs the pins several times faster than pip does.
 .venv/installed: requirements.txt pyproject.toml
 	@test -x .venv/bin/python || $(PYTHON) -c "$$CHECK_PYTHON"
+	@test "$$(uname -sm)" != "Darwin x86_64" || { echo "The study's TensorFlow and Ray have no \
+	build for Intel Macs. The library does run here: pip install ."; exit 1; }
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv
 	.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python -r requirements.txt -e .

@@ -37,7 +37,12 @@ def split():
     pd.concat(part.assign(split=name) for name, part in parts.items()).to_parquet(OUT / "split")
 
 
-def train(name):
+def train():
+    for name in MODELS:
+        train_one(name)
+
+
+def train_one(name):
     import joblib
     from sklearn.compose import make_column_selector, make_column_transformer
     from sklearn.ensemble import HistGradientBoostingClassifier

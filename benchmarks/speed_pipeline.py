@@ -52,7 +52,7 @@ def reruns():
             timed("dvc repro, nothing changed", "dvc repro"),
             timed("check", "evenodds check"),
             timed("sweep of 5 models x 6 bin counts x 2 strategies", f"evenodds sweep {grid}"),
-            *(timed(f"stage {name}", f"python src/stage.py {name}") for name in names),
+            *(timed(f"stage {name}", f"python -m evenodds.stages {name}") for name in names),
             timed("dvc repro, bins changed", "dvc repro", "bins=12"),
             timed(
                 "compare, with Markdown and HTML",
@@ -73,9 +73,10 @@ def study():
             for file in Path().glob(pattern)
         ]
         same = filecmp.cmpfiles(".", ROOT, files, shallow=False)[0]
-        rows += [
-            timed(name, "dvc repro --force", f"experiment={name}") for name in ("fast", "smoke")
-        ]
+        for name in ("fast", "smoke"):
+            shutil.rmtree(".evenodds")
+            shutil.rmtree("data/models")
+            rows.append(timed(name, "dvc repro", f"experiment={name}"))
     plain = float(rows[0][1])
     yield TextTable(
         ["forced run", "s", "MB", "of the plain way"],

@@ -44,9 +44,8 @@ def jobs():
     """Each job's name, our command and its peer's, in an order in which they can run."""
     os.environ["EVENODDS_OVERRIDES"] = f"{SHARES} {MATCHED}"
     yield "compose", [*STAGE, "compose"], None
-    trainings = (f"train {name}" for name in plain_stages.MODELS)
-    for stage in ("fetch", "balance", "split", *trainings, "calibrate", "evaluate"):
-        yield stage, [*STAGE, *stage.split()], [*PLAIN, *stage.split()]
+    for stage in ("fetch", "balance", "split", "train", "calibrate", "evaluate"):
+        yield stage, [*STAGE, stage], [*PLAIN, stage]
     model = plain_stages.MODELS[1]
     predict = (
         f"evenodds predict data/example.csv --model {model} --method isotonic -o o.csv --force"
