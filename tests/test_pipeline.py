@@ -124,7 +124,7 @@ def test_a_misspelt_setting_stops_repro_before_any_training(project):
     assert "n_estimatrs" in output
     assert re.findall(r"Running stage '(.*)'", output) == ["compose"]
     assert "Did you mean 'train'" in project.run(
-        "python", "-m", "evenodds.stages", "trian", fails=True
+        "python", "-m", "evenodds.stages", "trains", fails=True
     )
 
 
@@ -148,7 +148,7 @@ def test_older_vector_instructions_on_one_core_give_the_same_results(project):
     assert trained_in(project.run(*one_core, "dvc", "repro", "--force")) == set(MODELS)
     for model, methods in project.json("reports/metrics.json").items():
         for method, metrics in methods.items():
-            assert metrics == pytest.approx(before[model][method], rel=1e-6, abs=1e-6)
+            assert metrics == pytest.approx(before[model][method], abs=1e-6)
     assert project.results("reports/README.md") == page
     processor = project.json("data/training.json")["keras_mlp"]["processor"]
     assert platform.machine() in processor

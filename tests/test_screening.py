@@ -72,4 +72,13 @@ def test_copies_stay_in_one_part(tmp_path, copies, strategy, shares):
 
 def test_common_cases_are_no_copies(tmp_path):
     assert COPY not in read(tmp_path, table()).columns
-    assert number_copies(table().select(pl.col("x").round().clip(-2, 2))).is_unique().all()
+    for digits in (0, 2):
+        rounded = table().with_columns(pl.col("x").round(digits).clip(-2, 2))
+        assert number_copies(rounded.drop("y"), rounded["y"]).is_unique().all()
+
+
+def test_rows_with_copies_are_no_likelier_to_validate(tmp_path):
+    rows = read(tmp_path, pl.concat([table(), *[table()[:500]] * 3])).with_row_index("row")
+    settings = Split(strategy="stratified", valid=0.2, calib=0.2)
+    parts = split_rows(rows, settings, Balance(scope="none"), 0).filter(pl.col("row") < 500)
+    assert (parts["split"] == "valid").mean() == pytest.approx(0.2, abs=0.04)

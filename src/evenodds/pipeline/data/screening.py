@@ -22,7 +22,7 @@ def read(settings: OwnTable | OpenML, downloads: Path) -> pl.DataFrame:
     if not features.width:
         raise EvenoddsError("The data set has no feature columns. Drop fewer of them.")
     accepted = {name.strip().casefold() for name in settings.accept}
-    copies = number_copies(features)
+    copies = number_copies(features, table[LABEL])
     distinct = table.filter(copies.is_first_distinct())
     if leaks := [name for name in find_leaks(distinct) if name.casefold() not in accepted]:
         raise EvenoddsError(
@@ -60,11 +60,22 @@ def _held_out_auc(kinds: np.ndarray, labels: np.ndarray, half: np.ndarray) -> fl
     return float((ranks[labels].mean() - (labels.sum() + 1) / 2) / (~labels).sum())
 
 
-def number_copies(features: pl.DataFrame) -> pl.Series:
-    """For each row, the number of the first row that it is a copy of, or else its own."""
-    rows = features.hash_rows().to_frame("kind").with_row_index("own")
-    rows = rows.with_columns(first=pl.col("own").min().over("kind"), count=pl.len().over("kind"))
+def number_copies(features: pl.DataFrame, labels: pl.Series) -> pl.Series:
+    """For each row, the number of the first row that it is a copy of, or else its own.
+
+    Rows may share their features by chance, but then their labels often differ; copies' never do.
+    """
+    rows = pl.DataFrame({"kind": features.hash_rows(), "label": labels}).with_row_index("own")
+    rows = rows.with_columns(
+        first=pl.col("own").min().over("kind"),
+        count=pl.len().over("kind"),
+        rate=pl.col("label").mean().over("kind"),
+    )
     # If the whole table was repeated, every count is a multiple of the number of repeats.
-    limit = MOST_COPIES * np.gcd.reduce(rows["count"].unique().to_numpy())
-    is_copy = (pl.col("count") <= limit) & (pl.col("count") <= len(rows) / MOST_COPIES)
-    return rows.select(pl.when(is_copy).then("first").otherwise("own")).to_series()
+    limit = min(MOST_COPIES * np.gcd.reduce(rows["count"].to_numpy()), len(rows) / MOST_COPIES)
+    count, rate, base_rate = pl.col("count"), pl.col("rate"), labels.sum() / len(rows)
+    is_alike = (count > 1) & (count <= limit)
+    variance = rows.filter(is_alike).select((rate * (1 - rate) * count / (count - 1)).mean()).item()
+    if variance is None or variance > base_rate * (1 - base_rate) / 2:
+        return rows["own"]
+    return rows.select(pl.when(is_alike).then("first").otherwise("own")).to_series()

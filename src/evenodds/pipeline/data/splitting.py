@@ -49,8 +49,9 @@ def split_rows(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: in
 def _parts(rows: pl.DataFrame, settings: Split, seed: int) -> pl.Series:
     """Rows line up: the first go to validation, the next to calibration, the rest to training."""
     position, size = pl.int_range(pl.len()), pl.len()
-    if COPY in rows.columns:  # copies of a row line up with the first, and count in its class
-        rows = rows.with_row_index("turn").with_columns(pl.col("turn", LABEL).first().over(COPY))
+    if COPY in rows.columns:  # copies of a row line up with it, and count in its class
+        original = pl.col("turn", LABEL).sort_by("row").first().over(COPY)
+        rows = rows.with_row_index("turn").with_columns(original)
         position = pl.col("turn").rank("min") - 1
     if settings.strategy == "stratified":
         position, size = position.over(LABEL), size.over(LABEL)

@@ -9,20 +9,15 @@ from pathlib import Path
 
 import hydra
 
-from evenodds._core import call_when_gone, kill_descendants
+from evenodds._core import call_when_gone
 from evenodds.pipeline.repository import git
 from evenodds.pipeline.sweep.job import SweepJob
+from evenodds.pipeline.sweep.session import kill_session
 from evenodds.pipeline.workspace import store
-
-
-def give_up() -> None:
-    kill_descendants(os.getpid())
-    os._exit(1)
-
 
 if __name__ == "__main__":
     owner, name = sys.argv.pop(1), sys.argv.pop(1)
-    call_when_gone(int(owner), give_up)
+    call_when_gone(int(owner), lambda: kill_session(os.getpid()))
     commit = git("describe", "--always", "--dirty", "--abbrev=40", "--exclude=*")
     job = SweepJob(Path.cwd(), store(), commit.decode().strip() if commit else None, name)
     hydra.main(config_name="config", version_base=None)(job)()

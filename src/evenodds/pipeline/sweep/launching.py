@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
-from evenodds._core import EvenoddsError, kill_descendants, needs_extra, progress, say
+from evenodds._core import EvenoddsError, needs_extra, progress, say
 from evenodds.pipeline.composing import (
     compose_config,
     conf_folder,
@@ -21,6 +20,7 @@ from evenodds.pipeline.composing import (
 )
 from evenodds.pipeline.overrides import kept_overrides, key_of
 from evenodds.pipeline.sweep.outcome import RESULT, Outcome, read_outcomes
+from evenodds.pipeline.sweep.session import kill_session
 from evenodds.pipeline.training.trainer import trainings_at_once
 
 MAX_JOBS = 10_000
@@ -57,11 +57,7 @@ def run_sweep(given: list[str]) -> tuple[Path, list[Outcome]]:
                     process.wait(0.5)
                 bar.update(len(list(folder.rglob(RESULT))) - bar.n)
         finally:
-            kill_descendants(process.pid)
-            process.kill()
-            if os.name == "posix":  # its workers, if it was killed before them
-                with suppress(OSError):
-                    os.killpg(process.pid, signal.SIGKILL)
+            kill_session(process.pid)
     if process.returncode:
         raise EvenoddsError("The sweep stopped, as said above. Correct conf/ or the override.")
     return folder, read_outcomes(folder, name)
