@@ -1,4 +1,5 @@
 import os
+import runpy
 import shutil
 from contextlib import chdir
 from pathlib import Path
@@ -10,6 +11,22 @@ from projects import ROOT, Project
 from scipy.special import expit
 
 os.environ.setdefault("MPLBACKEND", "agg")
+
+GUARD = Path(__file__).with_name("loopback")
+LOG = runpy.run_path(str(GUARD / "sitecustomize.py"))["LOG"]
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")]))
+
+
+@pytest.fixture(autouse=True)
+def beyond_loopback(tmp_path_factory, monkeypatch):
+    """The log of attempts to reach another host, of which a test must make none."""
+    log = tmp_path_factory.getbasetemp() / "beyond loopback"
+    monkeypatch.setenv(LOG, str(log))
+    yield log
+    if log.exists():
+        attempts = log.read_text()
+        log.unlink()
+        pytest.fail(f"The test tried to leave loopback:\n{attempts}")
 
 
 def simulate(rows=2000, seed=0, stretch=1.8, shift=0.3):

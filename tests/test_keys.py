@@ -89,7 +89,9 @@ def test_another_java_changes_the_keys_of_h2o_alone(conf, monkeypatch):
 def test_the_key_follows_all_that_a_users_module_imports(tmp_path):
     study, site = Project(tmp_path / "study"), tmp_path / "site-packages"
     shutil.copytree(ROOT / "conf", study.root / "conf")
-    study.env["PYTHONPATH"] = os.pathsep.join([str(site), str(tmp_path / "checkout")])
+    study.env["PYTHONPATH"] = os.pathsep.join(
+        [str(site), str(tmp_path / "checkout"), study.env["PYTHONPATH"]]
+    )
     seen = set()
 
     def is_new(name, text):
