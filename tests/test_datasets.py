@@ -3,10 +3,11 @@ import gzip
 import hashlib
 import json
 import threading
-from contextlib import chdir
+from contextlib import chdir, suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from projects import ROOT
@@ -15,7 +16,9 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
 from evenodds import EvenoddsError
+from evenodds._tables import Cells, open_table
 from evenodds.pipeline.composing import checked, composed
+from evenodds.pipeline.data import own
 from evenodds.pipeline.data.balancing import balance
 from evenodds.pipeline.data.features import GROUP, LABEL, TIME, Encoder
 from evenodds.pipeline.data.settings import Balance, Idx, OpenML, OwnTable, Split
@@ -102,46 +105,93 @@ def test_a_local_folder_comes_first_and_is_verified(tmp_path):
         read_dataset(damaged, tmp_path)
 
 
-def test_openml_by_id(served, tmp_path, monkeypatch):
+@pytest.fixture
+def openml(served, tmp_path, monkeypatch):
+    """Serve one data set, whose last attribute is its target, as OpenML would; and read it."""
     folder, url = served
-    arff = (
-        b"@relation r\n@attribute size numeric\n@attribute code {1,2}\n"
-        b"@attribute class {good,bad}\n@data\n1.5,1,good\n?,2,bad\n3,?,good\n"
-    )
-    (folder / "r.arff").write_bytes(arff)
-    flags = {"is_ignore": "false", "is_row_identifier": "false", "number_of_missing_values": "0"}
-    features = [
-        {
-            "index": str(i),
-            "name": name,
-            "data_type": kind,
-            "is_target": str(name == "class").lower(),
+    # scikit-learn 1.6 puts a host before each of these paths; later versions hold whole addresses.
+    host = "" if hasattr(_openml, "_OPENML_PREFIX") else f"{url}/"
+    monkeypatch.setattr(_openml, "_OPENML_PREFIX", f"{url}/", raising=False)
+    monkeypatch.setattr(_openml, "_DATA_FILE", f"{host}file{{}}", raising=False)
+    real_open = _openml.urlopen
+
+    def open_locally(request, *arguments, **options):
+        assert request.full_url.startswith(f"{url}/")
+        return real_open(request, *arguments, **options)
+
+    monkeypatch.setattr(_openml, "urlopen", open_locally)
+
+    def read(attributes, data, form="ARFF", **settings):
+        lines = [f"@attribute {name} {kind}" for name, kind in attributes.items()]
+        arff = "\n".join(["@relation r", *lines, "@data", *data, "%", ""]).encode()
+        (folder / "file7").write_bytes(arff)
+        features = [
+            {
+                "index": str(i),
+                "name": name,
+                "data_type": "nominal" if "{" in kind else kind.split()[0],
+                "is_target": str(i == len(attributes) - 1).lower(),
+                "is_ignore": "false",
+                "is_row_identifier": "false",
+                "number_of_missing_values": "0",
+            }
+            for i, (name, kind) in enumerate(attributes.items())
+        ]
+        description = {
+            "id": "7",
+            "name": "r",
+            "version": "1",
+            "format": form,
+            "status": "active",
+            "file_id": "7",
+            "description": "",
+            "url": f"{url}/file7",
+            "md5_checksum": hashlib.md5(arff).hexdigest(),
         }
-        | flags
-        for i, (name, kind) in enumerate(
-            [("size", "numeric"), ("code", "nominal"), ("class", "nominal")]
-        )
-    ]
-    description = {
-        "id": "7",
-        "name": "r",
-        "version": "1",
-        "format": "ARFF",
-        "status": "active",
-        "file_id": "7",
-        "description": "",
-        "url": f"{url}/r.arff",
-        "md5_checksum": hashlib.md5(arff).hexdigest(),
-    }
-    for constant, answer in {
-        "_DATA_INFO": {"data_set_description": description},
-        "_DATA_FEATURES": {"data_features": {"feature": features}},
-        "_DATA_QUALITIES": {"data_qualities": {"quality": []}},
-    }.items():
-        (folder / f"{constant}7").write_text(json.dumps(answer))
-        monkeypatch.setattr(_openml, constant, f"{url}/{constant}{{}}")
-    table = read_dataset(OpenML(kind="openml", title="r", id=7, positive="bad"), tmp_path)
-    assert table.rows() == [(False, 1.5, "1"), (True, None, "2"), (False, 3.0, None)]
+        if form != "ARFF":
+            description["default_target_attribute"] = features[-1]["name"]
+        for constant, answer in {
+            "_DATA_INFO": {"data_set_description": description},
+            "_DATA_FEATURES": {"data_features": {"feature": features}},
+            "_DATA_QUALITIES": {"data_qualities": {"quality": []}},
+        }.items():
+            (folder / f"{constant}7").write_text(json.dumps(answer))
+            monkeypatch.setattr(_openml, constant, f"{host}{constant}{{}}")
+        settings = OpenML(kind="openml", title="r", id=7, **{"positive": "bad"} | settings)
+        table = read_dataset(settings, tmp_path)
+        for file in folder.iterdir():
+            file.unlink()
+        assert read_dataset(settings, tmp_path).equals(table)  # from the kept download
+        return table.rows()
+
+    return read
+
+
+def test_openml_by_id(openml):
+    attributes = {"size": "numeric", "code": "{1,2}", "class": "{good,bad}"}
+    rows = openml(attributes, ["1.5,1,good", "?,2,bad", "3,?,good"])
+    assert rows == [(False, 1.5, "1"), (True, None, "2"), (False, 3.0, None)]
+
+
+def test_openml_dates_gaps_in_integers_and_a_class_named_none(openml):
+    attributes = {"day": 'date "yyyy-MM-dd HH:mm"', "n": "integer", "class": "{none,null,bad}"}
+    data = ['"1970-01-01 00:01",?,none', "'1970-01-01 00:02',2,bad", "1970-01-02,3,null"]
+    rows = openml(attributes, data, time="day", positive=["bad"])
+    assert rows == [(False, 60, None), (True, 120, 2), (False, 86_400, 3)]
+
+
+@pytest.mark.parametrize("quote", "'\"")
+@pytest.mark.parametrize("text", ["a, b", "5% off"])
+def test_openml_text_in_either_quote(openml, quote, text):
+    data = ["c,1.234,good", f"{quote}{text}{quote},2,bad"]
+    rows = openml({"note": "string", "x": "numeric", "class": "{good,bad}"}, data)
+    assert rows == [(False, "c", 1.234), (True, text, 2)]
+
+
+def test_openml_sparse_rows_omit_zeros_and_first_classes(openml):
+    attributes = {"x": "numeric", "code": "{a,b}", "class": "{good,bad}"}
+    rows = openml(attributes, ["{0 1.5}", "{1 b,2 bad}", "{0 ?,1 b}"], "Sparse_ARFF")
+    assert rows == [(False, 1.5, "a"), (True, 0, "b"), (False, None, "b")]
 
 
 def own_table(tmp_path, text, **settings):
@@ -225,6 +275,66 @@ def test_text_in_a_sheet_is_not_guessed_at_and_an_empty_column_is_no_news(tmp_pa
 def test_faults_in_an_own_table(tmp_path, text, settings, message):
     with pytest.raises(EvenoddsError, match=message):
         own_table(tmp_path, text, **settings)
+
+
+def test_what_only_numbers_the_rows_is_no_feature(tmp_path):
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5], "y": [0, 1, 0]}, index=[7, 3, 9])
+    (tmp_path / "parts").mkdir()
+    frame.to_parquet(tmp_path / "parts/0.parquet")
+    settings = OwnTable(kind="table", title="t", path=str(tmp_path / "parts"), label="y")
+    assert read_dataset(settings, tmp_path).columns == [LABEL, "x"]
+    twice = frame.reset_index(names="Unnamed: 0").to_csv()
+    assert own_table(tmp_path, twice).columns == [LABEL, "x"]
+
+
+def test_names_like_patterns_and_a_column_twice(tmp_path):
+    table = own_table(tmp_path, "^m.*$,m,*,m,y\n1,2,a,2,0\n3,4,b,4,1\n")
+    assert table.columns == [LABEL, "^m.*$", "m", "*"]
+    assert table.rows() == [(False, 1, 2, "a"), (True, 3, 4, "b")]
+    with pytest.raises(EvenoddsError, match="2 columns named 'm', which differ in row 3"):
+        own_table(tmp_path, "m,m,y\n2,2,0\n4,5,1\n")
+
+
+def test_a_studys_settings_say_how_to_read_its_table(tmp_path):
+    (tmp_path / "t.csv").write_bytes("Größe;y\n87.199;none\n1.500;fraud\n".encode("cp1252"))
+    settings = {"kind": "table", "title": "t", "path": str(tmp_path / "t.csv"), "label": "y"}
+    settings["positive"] = "fraud"
+    for option, value in {"encoding": "cp1252", "decimal": "comma"}.items():
+        with pytest.raises(EvenoddsError, match=f"dataset.{option}: {value}"):
+            own.read_own(OwnTable(**settings))
+        settings[option] = value
+    data = own.read_own_data(OwnTable(**settings))
+    assert data.rows.rows() == [(False, 87_199), (True, 1500)]
+    assert data.notations == {"Größe": (",", True)}
+
+
+@pytest.mark.parametrize("separator", ";\t")
+@pytest.mark.parametrize(
+    ("trained", "right"), [("1.234,5", 30_000), ("12.5", 30), ("12,5", 30), ("12", 30)]
+)
+def test_other_new_rows_never_change_a_value(tmp_path, separator, trained, right):
+    path = tmp_path / "t.csv"
+    path.write_text(f"x{separator}y\n{trained}{separator}0\n7{separator}1\n")
+    data = own.read_own_data(OwnTable(kind="table", title="t", path=str(path), label="y"))
+    found = {}
+    for other in ["30.000", "999", "0.5", "0,5", "1.234,5", "1,234.5", "1.234.567"]:
+        path.write_text(f"x{separator}z\n30.000{separator}a\n{other}{separator}b\n")
+        with open_table(str(path), ["x"]) as table, suppress(EvenoddsError):
+            table.follow_training(json.loads(json.dumps(data.notations)))
+            cells = Cells(table, next(table.batches()), "0")
+            found[other] = own.feature(cells, is_numeric=True)[0]
+    assert set(found.values()) == {right}
+    if "." in trained:
+        assert {"30.000", "999"} <= set(found)
+
+
+def test_the_limit_on_cells_counts_a_text_column_as_encoded(tmp_path, monkeypatch):
+    text = "town,x,y\n" + "".join(f"t{i},1,{i % 2}\n" for i in range(100))
+    monkeypatch.setattr(own, "MAX_CELLS", 6500)
+    assert len(own_table(tmp_path, text)) == 100
+    monkeypatch.setattr(own, "MAX_CELLS", 6499)
+    with pytest.raises(EvenoddsError, match="65 columns of 100 rows.*'town'.*dataset.drop"):
+        own_table(tmp_path, text)
 
 
 def test_the_encoder_learns_from_training_rows_only():

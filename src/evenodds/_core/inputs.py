@@ -13,6 +13,10 @@ Bools: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 ScoreType: TypeAlias = Literal["probability", "margin"]
 
+ROUNDING = 1e-6  # how far outside [0, 1] a few operations in float32 may leave a probability
+# By a float's bytes: the fractions with this denominator include the usual bins' edges.
+DENOMINATORS = {2: 100, 4: 63_000}
+
 
 def _vector(values: ArrayLike, name: str) -> NDArray[Any]:
     if np.ma.is_masked(values):
@@ -33,7 +37,10 @@ def _vector(values: ArrayLike, name: str) -> NDArray[Any]:
     return array
 
 
-def _numbers(values: ArrayLike, name: str, low: float, high: float, cure: str) -> Floats:
+def _numbers(
+    values: ArrayLike, name: str, low: float, high: float, cure: str, slack: float = 0
+) -> Floats:
+    """Numbers that are no more than `slack` out of range are moved to its end."""
     array = _vector(values, name)
     try:
         numbers: Floats = array.astype(
@@ -46,10 +53,23 @@ def _numbers(values: ArrayLike, name: str, low: float, high: float, cure: str) -
         row = np.argmin(np.isfinite(numbers))
         shown = "NaN" if np.isnan(numbers[row]) else numbers[row]
         raise EvenoddsError(f"{name}[{row}] is {shown}. Drop such rows or give finite values.")
-    if least < low or most > high:
-        row = np.argmax((numbers < low) | (numbers > high))
+    if least < low - slack or most > high + slack:
+        row = np.argmax((numbers < low - slack) | (numbers > high + slack))
         raise EvenoddsError(f"{name}[{row}] is {numbers[row]}, {cure}")
-    return numbers
+    return numbers.clip(low, high) if least < low or most > high else numbers
+
+
+def _restore_fractions(numbers: Floats, narrow: np.dtype[Any]) -> None:
+    """Put back, in place, the round fractions that a narrow float could only come close to.
+
+    In float32, 0.1 is 0.10000000149: past the edge of its bin. No number moves by more than the
+    narrow float's own rounding, so their order stays.
+    """
+    denominator, size = DENOMINATORS[narrow.itemsize], 1 << 15
+    for start in range(0, len(numbers), size):  # in pieces that fit the processor's cache
+        piece = numbers[start : start + size]
+        nearest = np.rint(piece * denominator) / denominator
+        np.copyto(piece, nearest, where=nearest.astype(narrow) == piece)
 
 
 def as_scores(values: ArrayLike, score_type: ScoreType, name: str = "scores") -> Floats:
@@ -61,7 +81,12 @@ def as_scores(values: ArrayLike, score_type: ScoreType, name: str = "scores") ->
         "but a probability lies in [0, 1]. Divide percentages by 100; "
         "calibrate margins or log-odds with score_type='margin'."
     )
-    return _numbers(values, name, 0, 1, cure)
+    array = _vector(values, name)
+    if array.dtype.kind != "f" or array.itemsize not in DENOMINATORS:
+        return _numbers(array, name, 0, 1, cure, ROUNDING)
+    numbers = _numbers(array, name, 0, 1, cure, max(ROUNDING, float(np.finfo(array.dtype).eps)))
+    _restore_fractions(numbers, array.dtype)
+    return numbers
 
 
 def as_labels(values: ArrayLike, pos_label: object = None) -> Bools:

@@ -9,11 +9,14 @@ from evenodds._core.errors import EvenoddsError
 # Pairs of labels, negative then positive, that need no `pos_label`.
 LABEL_PAIRS = [("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes")]
 WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
+SCIENTIFIC = re.compile(r"[+-]?\d\.\d+e[+-]\d\d")  # as `numpy.savetxt` writes every number
 
 
 def spelling(label: object) -> str:
     """The same text for every way of writing a class: in lower case, and with +1.0 as 1."""
     text = normalize("NFC", str(label)).strip().casefold()
+    if SCIENTIFIC.fullmatch(text):
+        text = repr(float(text) + 0)  # the sum turns -0.0 into 0.0
     return (whole[1] if (whole := WHOLE.fullmatch(text)) else text).removeprefix("+")
 
 

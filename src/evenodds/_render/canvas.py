@@ -8,9 +8,13 @@ from typing import Any, ParamSpec
 
 import matplotlib.style
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image
+
+from evenodds._render.glyphs import supply_glyphs
 
 __all__ = ["Figure", "grid", "png", "styled"]
 
@@ -34,6 +38,15 @@ STYLE = {
     "lines.markersize": 4,
     "text.parse_math": False,  # a "$" in a user's column name is only a dollar sign
 }
+
+
+class Panel(Axes):
+    """Axes whose legend keeps a line that a user has named `_baseline`."""
+
+    def add_line(self, line: Line2D) -> Line2D:
+        if (label := str(line.get_label())).startswith("_") and label != "_nolegend_":
+            line.set_label(f"\N{ZERO WIDTH SPACE}{label}")
+        return super().add_line(line)
 
 
 def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
@@ -70,7 +83,14 @@ def grid(
         "wspace": gap[0] / width,
         "hspace": gap[1] * rows / sum(heights),
     }
-    axes = figure.subplots(rows, columns, squeeze=False, height_ratios=heights, gridspec_kw=spacing)
+    axes = figure.subplots(
+        rows,
+        columns,
+        squeeze=False,
+        height_ratios=heights,
+        gridspec_kw=spacing,
+        subplot_kw={"axes_class": Panel},
+    )
     return figure, axes
 
 
@@ -79,6 +99,7 @@ def png(figure: Figure) -> bytes:
     canvas = FigureCanvasAgg(figure)
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
+        supply_glyphs(figure)
         canvas.draw()  # type: ignore[no-untyped-call]
     image = Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])  # type: ignore[no-untyped-call]
     stream = io.BytesIO()

@@ -1,15 +1,31 @@
 """A file of scores and outcomes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
-from evenodds._core import Bools, EvenoddsError, Floats, Indices, ScoreType, progress
-from evenodds._tables.cells import Cells, positives
-from evenodds._tables.reading import ROW, open_table
+from evenodds._core import Bools, EvenoddsError, Floats, Indices, ScoreType, progress, spelling
+from evenodds._tables.cells import PERCENT_NAME, Cells
+from evenodds._tables.classes import positives, settle_none
+from evenodds._tables.headers import plain_name
+from evenodds._tables.joining import (
+    LABEL_ROW,
+    LabelFile,
+    join_by_id,
+    join_by_position,
+    read_key,
+    show_id,
+    split_id,
+)
+from evenodds._tables.options import ReadOptions
+from evenodds._tables.reading import open_table
+from evenodds._tables.table import ROW, TableFile
 
 MAX_ROWS = 50_000_000
+UNREADABLE = "is missing or unreadable. Correct it, or add --drop-missing."
 
 
 @dataclass(frozen=True)
@@ -21,6 +37,14 @@ class ScoreFile:
     clusters: Indices | None  # a number for each distinct value
     groups: dict[str, pl.Series]  # each `by` column as text, null where a cell is empty
     dropped: int
+
+
+class Wanted(NamedTuple):
+    """A column's name, how to read it, and whether a row needs it."""
+
+    name: str
+    read: Callable[[Cells], pl.Series]
+    is_required: bool = True
 
 
 def read_scores(
@@ -35,56 +59,153 @@ def read_scores(
     by: Sequence[str] = (),
     positive: str | None = None,
     percent: bool | None = None,
+    percent_columns: Sequence[str] = (),
     drop_missing: bool = False,
-    sheet: str | None = None,
+    drop_labels: Sequence[str] = (),
+    labels: LabelFile | None = None,
+    options: ReadOptions | None = None,
 ) -> ScoreFile:
-    roles = {"label": label, "weight": weight, "count": count, "cluster": cluster}
-    required = {role: name for role, name in roles.items() if name is not None}
-    required |= {f"score {name}": name for name in scores}
-    named = required | {f"by {name}": name for name in by}
+    options = options or ReadOptions()
+    wanted = {"label": Wanted(label, _read_label)}
+    for name, is_percent in _find_percentages(scores, percent, percent_columns).items():
+        read = partial(Cells.numbers, kind=score_type, percent=is_percent)
+        wanted[f"score {name}"] = Wanted(name, read)
+    for role, column in {"weight": weight, "count": count}.items():
+        if column is not None:
+            wanted[role] = Wanted(column, partial(Cells.numbers, kind="weight"))
+    if cluster is not None:
+        wanted["cluster"] = Wanted(cluster, _read_group)
+    wanted |= {f"by {name}": Wanted(name, _read_group, is_required=False) for name in by}
 
-    def read(role: str, cells: Cells) -> pl.Series:
-        if role.startswith("score"):
-            return cells.numbers(score_type, percent=percent)
-        if role in ("weight", "count"):
-            return cells.numbers("weight")
-        return (cells.words() if role == "label" else cells.text().str.normalize()).cast(
-            pl.Categorical
-        )
+    if labels:
+        rows, origin = _read_two(source, labels, wanted, options, drop_missing=drop_missing)
+    else:
+        with open_table(source, [each.name for each in wanted.values()], options) as table:
+            rows, origin = _read(table, wanted, is_strict=not drop_missing), table.name
+    if percent and not percent_columns:
+        _check_one_scale({name: rows[f"score {name}"] for name in scores})
 
-    with (
-        open_table(source, list(named.values()), sheet) as table,
-        progress("Reading", unit=" rows") as bar,
-    ):
-        columns = {role: table.column(name) for role, name in named.items()}
-        parts, total = [], 0
-        table.check_size(total, MAX_ROWS)
-        for batch in table.batches():
-            table.check_size(total := total + len(batch), MAX_ROWS)
-            part = {ROW: batch[ROW]}
-            for role, column in columns.items():
-                part[role] = read(role, cells := Cells(table, batch, column))
-                if role in required and not drop_missing:
-                    cells.refuse(
-                        part[role].is_null(),
-                        "is missing or unreadable. Correct it, or add --drop-missing.",
-                    )
-            parts.append(pl.DataFrame(part).drop_nulls(list(required)))
-            bar.update(len(batch))
-    if not any(map(len, parts)):
-        raise EvenoddsError(
-            f"{table.name} has no complete row under its header. Check the file and the columns."
-        )
-    rows = pl.concat(parts)
-    where = f"{table.name}, column {label!r}"
+    total, numbers = len(rows), LABEL_ROW if labels else ROW
+    rows = rows.with_columns(pl.col("label").cast(pl.String))
+    if drop_labels:
+        rows = rows.remove(pl.col("label").is_in(list(map(spelling, drop_labels))))
+    rows = rows.with_columns(label=settle_none(rows["label"], positive))
+    for role, each in wanted.items():
+        if each.is_required and rows[role].has_nulls():
+            if not drop_missing:
+                row = rows[numbers].filter(rows[role].is_null())[0]
+                raise EvenoddsError(f"{origin}, row {row}, column {each.name!r} {UNREADABLE}")
+            rows = rows.drop_nulls(role)
+    if not len(rows):
+        raise _no_rows(origin)
+    where = f"{origin}, column {label!r}"
     return ScoreFile(
         {name: rows[f"score {name}"].to_numpy() for name in scores},
-        positives(
-            rows["label"].cast(pl.String), rows[ROW], where, positive, "--positive"
-        ).to_numpy(),
+        positives(rows["label"], rows[numbers], where, positive, options).to_numpy(),
         rows["weight"].to_numpy() if weight else None,
         rows["count"].to_numpy() if count else None,
         rows["cluster"].cast(pl.String).rank("dense").to_numpy().astype(int) if cluster else None,
         {name: rows[f"by {name}"].cast(pl.String) for name in by},
         total - len(rows),
     )
+
+
+def _read_label(cells: Cells) -> pl.Series:
+    return cells.words(keep=["none"]).cast(pl.Categorical)
+
+
+def _read_group(cells: Cells) -> pl.Series:
+    return cells.text().str.normalize().cast(pl.Categorical)
+
+
+def _no_rows(name: str) -> EvenoddsError:
+    return EvenoddsError(
+        f"{name} has no complete row under its header. Check the file and the columns."
+    )
+
+
+def _find_percentages(
+    scores: Sequence[str], percent: bool | None, named: Sequence[str]
+) -> dict[str, bool | None]:
+    """For each score column, whether its bare numbers are percentages."""
+    for name in named:
+        if plain_name(name) not in map(plain_name, scores):
+            raise EvenoddsError(f"--percent-column {name} is not among --score. Add it there.")
+    if named:
+        return {name: plain_name(name) in map(plain_name, named) for name in scores}
+    return dict.fromkeys(scores, percent)
+
+
+def _check_one_scale(scores: dict[str, pl.Series]) -> None:
+    """--percent may have been meant for only some of the columns."""
+    for name, values in scores.items():
+        stays_low = (values.abs() <= 0.01).all() and (values != 0).any()
+        if len(scores) > 1 and stays_low and not PERCENT_NAME.search(name):
+            raise EvenoddsError(
+                f"Column {name!r} has no number above 1, so it may not hold percentages. In place "
+                "of --percent, name each column that does with --percent-column."
+            )
+
+
+def _read(
+    table: TableFile, wanted: dict[str, Wanted], *, is_strict: bool, keep_empty: bool = False
+) -> pl.DataFrame:
+    """ROW and a column for each role. `is_strict` refuses a row that lacks a required one."""
+    columns = {role: table.column(each.name) for role, each in wanted.items()}
+    parts, total = [], 0
+    table.check_size(MAX_ROWS)
+    with progress("Reading", unit=" rows") as bar:
+        for batch in table.batches(columns.values(), keep_empty=keep_empty):
+            table.check_size(MAX_ROWS, total := total + len(batch))
+            part = {ROW: batch[ROW]}
+            for role, each in wanted.items():
+                part[role] = each.read(cells := Cells(table, batch, columns[role]))
+                if is_strict and each.is_required:
+                    cells.refuse(part[role].is_null(), UNREADABLE)
+            parts.append(pl.DataFrame(part))
+            bar.update(len(batch))
+    if not parts:
+        raise _no_rows(table.name)
+    return pl.concat(parts)
+
+
+def _read_two(
+    source: str,
+    labels: LabelFile,
+    wanted: dict[str, Wanted],
+    options: ReadOptions,
+    *,
+    drop_missing: bool,
+) -> tuple[pl.DataFrame, str]:
+    """The joined rows, and the second file's name. It gives any column that the first lacks."""
+    if source == labels.source == "-":
+        raise EvenoddsError("Only one file can be standard input. Give the other's name.")
+    ours = {role: each for role, each in wanted.items() if role.startswith("score")}
+    theirs = {"label": wanted["label"]}
+    ids = list(map(split_id, labels.ids))
+    score_names = [each.name for each in ours.values()]
+    with (
+        open_table(source, score_names + [name for name, _ in ids], options) as first,
+        open_table(
+            labels.source, [wanted["label"].name] + [name for _, name in ids], options
+        ) as second,
+    ):
+        for role, each in wanted.items():
+            if role not in ours | theirs:
+                (ours if first.has(each.name) else theirs)[role] = each
+        keys = []
+        for here, there in labels.find_keys([first, second], [*score_names, wanted["label"].name]):
+            keys.append(key := f"column {here!r}")
+            ours[key], theirs[key] = Wanted(here, read_key, bool(ids)), Wanted(there, read_key)
+        # By position, leaving out an empty row would shift all that follow.
+        scored = _read(first, ours, is_strict=not drop_missing, keep_empty=not ids)
+        known = _read(second, theirs, is_strict=False, keep_empty=not ids)
+    join = join_by_id if ids else join_by_position
+    rows = join(scored, known, keys, [first.name, second.name])
+    if not drop_missing and len(unmatched := rows.filter(pl.col(LABEL_ROW).is_null())):
+        raise EvenoddsError(
+            f"{first.name}, row {unmatched[ROW][0]}: the id {show_id(unmatched, keys)} is not in "
+            f"{second.name}. Add its label, or drop all {len(unmatched):,} such rows with "
+            "--drop-missing."
+        )
+    return rows, second.name

@@ -12,8 +12,7 @@ __all__ = ["main"]
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = parser().parse_args(arguments)
-    # polars reads ahead by chunks times threads. With its defaults, streaming takes over 500 MB.
-    os.environ.setdefault("POLARS_CSV_CHUNK_SIZE", str(1 << 21))
+    # polars reads ahead on each thread, so the memory of streaming grows with their number.
     os.environ.setdefault("POLARS_MAX_THREADS", str(min(4, os.cpu_count() or 1)))
     with exits_cleanly():
         with needs_extra("pipeline"):

@@ -10,7 +10,7 @@ from evenodds._core import EvenoddsError
 
 if TYPE_CHECKING:
     from evenodds._core import ScoreType
-    from evenodds._tables import ScoreFile
+    from evenodds._tables import ReadOptions, ScoreFile
 
 
 def check_free(options: Namespace, *targets: str | Path | None) -> None:
@@ -25,21 +25,47 @@ def check_free(options: Namespace, *targets: str | Path | None) -> None:
                 )
 
 
+def read_options(options: Namespace) -> "ReadOptions":
+    from evenodds._tables import ReadOptions
+
+    return ReadOptions(options.sheet, options.encoding, options.decimal, options.quotes)
+
+
 def score_file(
     options: Namespace,
     scores: Sequence[str],
     score_type: "ScoreType" = "probability",
     by: Sequence[str] = (),
 ) -> "ScoreFile":
-    from evenodds._tables import read_scores
+    from evenodds._tables import LabelFile, read_scores
 
-    shared = {
-        key: vars(options)[key]
-        for key in ("weight", "count", "cluster", "positive", "percent", "drop_missing", "sheet")
-    }
-    found = read_scores(options.file, options.label, scores, score_type=score_type, by=by, **shared)
-    if found.dropped:
-        print(
-            f"Dropped {found.dropped:,} rows with a missing or unreadable value.", file=sys.stderr
+    labels = None
+    if options.labels is not None:
+        labels = LabelFile(options.labels, options.id, options.by_position)
+    elif options.id or options.by_position:
+        raise EvenoddsError(
+            "--id and --by-position match rows to a second file. Name it with --labels."
         )
+    found = read_scores(
+        options.file,
+        options.label,
+        scores,
+        score_type=score_type,
+        weight=options.weight,
+        count=options.count,
+        cluster=options.cluster,
+        by=by,
+        positive=options.positive,
+        percent=options.percent,
+        percent_columns=options.percent_column,
+        drop_missing=options.drop_missing,
+        drop_labels=options.drop_label,
+        labels=labels,
+        options=read_options(options),
+    )
+    if found.dropped:
+        causes = [f"the label {label}" for label in options.drop_label]
+        if options.drop_missing:
+            causes.append("a missing or unreadable value")
+        print(f"Dropped {found.dropped:,} rows with {' or '.join(causes)}.", file=sys.stderr)
     return found

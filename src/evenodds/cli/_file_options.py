@@ -5,9 +5,21 @@ from argparse import ArgumentParser, BooleanOptionalAction
 
 def add_input(command: ArgumentParser) -> None:
     command.add_argument(
-        "file", help="CSV, TSV, gzip of those, Parquet or xlsx; - for standard input"
+        "file",
+        help="CSV, TSV or JSON Lines, plain, gzipped or zipped; Parquet or a folder of its parts; "
+        "xlsx, .npy or .npz; - for standard input",
     )
-    command.add_argument("--sheet", help="the sheet of an xlsx file, if several have the columns")
+    reading = command.add_argument_group("if the file does not show how to read it")
+    reading.add_argument("--sheet", help="the sheet of an xlsx file, or the file in a zip archive")
+    reading.add_argument("--encoding", help="of text, such as cp1252 or utf-16 (default: utf-8)")
+    reading.add_argument(
+        "--decimal", choices=["point", "comma"], help="the decimal mark, to settle 1.234 or 1,234"
+    )
+    reading.add_argument(
+        "--quotes",
+        action=BooleanOptionalAction,
+        help="whether quotes enclose cells, or are characters like any other",
+    )
 
 
 def add_percent(command: ArgumentParser) -> None:
@@ -34,7 +46,22 @@ def add_outcomes(command: ArgumentParser) -> None:
     command.add_argument(
         "--drop-missing", action="store_true", help="drop and count rows with an unreadable value"
     )
+    command.add_argument(
+        "--drop-label",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="drop and count rows with this label, such as 0.5 for a draw",
+    )
     add_percent(command)
+    command.add_argument(
+        "--percent-column",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="a score column of percentages, where the others are not",
+    )
+    _add_label_file(command)
     command.add_argument(
         "--bins", type=int, default=10, help="of ECE and the binned methods (default: 10)"
     )
@@ -43,6 +70,26 @@ def add_outcomes(command: ArgumentParser) -> None:
         choices=["uniform", "quantile"],
         default="uniform",
         help="equal-width (default) or equal-count bins",
+    )
+
+
+def _add_label_file(command: ArgumentParser) -> None:
+    second = command.add_argument_group("labels in a second file")
+    second.add_argument(
+        "--labels", metavar="FILE", help="the file with --label; rows match by position, or by --id"
+    )
+    matching = second.add_mutually_exclusive_group()
+    matching.add_argument(
+        "--id",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="join by this column; COL=OTHER if the second file names it otherwise",
+    )
+    matching.add_argument(
+        "--by-position",
+        action="store_true",
+        help="match by position even if a column that both files have differs",
     )
 
 
@@ -55,7 +102,7 @@ def add_output(command: ArgumentParser) -> None:
         "-o",
         "--output",
         required=True,
-        help=".csv, .tsv, .csv.gz, .tsv.gz or .parquet; - for standard output",
+        help=".csv, .tsv or .jsonl, those with .gz, or .parquet; - for standard output",
     )
     command.add_argument(
         "--column", default="calibrated", help="the new column's name (default: calibrated)"

@@ -1,66 +1,106 @@
 """A table of features and labels, from a user's file or from OpenML."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
 
 from evenodds._core import EvenoddsError
-from evenodds._tables import NUMERAL, ROW, Cells, TableFile, is_missing, open_table, positives
-from evenodds.pipeline.data.features import GROUP, LABEL, TIME
+from evenodds._tables import (
+    MISSING,
+    NUMERAL,
+    ROW,
+    Cells,
+    FrameTable,
+    Notation,
+    ReadOptions,
+    TableFile,
+    is_missing,
+    open_table,
+    positives,
+    settle_none,
+    stated_notation,
+)
+from evenodds.pipeline.data.features import GROUP, LABEL, MAX_LEVELS, TIME
 from evenodds.pipeline.data.settings import Columns, OpenML, OwnTable
 
 MAX_CELLS = 200_000_000
 MOSTLY = 0.9  # a column with this share of numbers is one of numbers, and the rest are mistakes
+# What pandas, Dask, R and readr call a column that only numbers or names the rows.
+INDEX = re.compile(r"|__index_level_\d+__|__null_dask_index__|Unnamed: 0(\.\d+)*|\.\.\.1")
+
+
+@dataclass(frozen=True)
+class OwnData:
+    """The rows, and how their features write numbers: new rows must be read the same way."""
+
+    rows: pl.DataFrame
+    notations: dict[str, Notation]
 
 
 def read_own(settings: OwnTable) -> pl.DataFrame:
-    if not Path(settings.path).is_file():
+    return read_own_data(settings).rows
+
+
+def read_own_data(settings: OwnTable) -> OwnData:
+    if not Path(settings.path).exists():
         raise EvenoddsError(
             f"There is no file {settings.path}. Correct dataset.path in conf/dataset/."
         )
-    with open_table(settings.path, [settings.label]) as table:
-        return _dataset(table, settings.label, settings)
+    options = ReadOptions(
+        settings.sheet, settings.encoding, settings.decimal, settings.quotes, is_study=True
+    )
+    with open_table(settings.path, [settings.label], options) as table:
+        rows = _dataset(table, settings.label, settings)
+    notations = {}
+    for name, kind in rows.drop(LABEL, GROUP, TIME, strict=False).schema.items():
+        found = table.notations.get(table.column(name)) or stated_notation(settings.decimal)
+        if found and kind.is_numeric():
+            notations[name] = found
+    return OwnData(rows, notations)
 
 
 def read_openml(settings: OpenML, downloads: Path) -> pl.DataFrame:
-    from sklearn.datasets import fetch_openml
+    from evenodds.pipeline.data.openml import download
 
-    try:
-        found = fetch_openml(
-            data_id=settings.id,
-            target_column=settings.label or "default-target",
-            as_frame=True,
-            parser="liac-arff",  # the pandas parser fails on categories that are numbers
-            data_home=downloads,
-        )
-    except (OSError, ValueError, KeyError) as error:
-        raise EvenoddsError(
-            f"OpenML data set {settings.id} could not be fetched: {error}. Check dataset.id, "
-            "dataset.label and the network."
-        ) from error
-    if len(found.target_names) != 1:
-        raise EvenoddsError("The data set has no single default target. Set dataset.label.")
-    frame = pl.from_pandas(found.frame)
-    codes = [name for name, kind in found.frame.dtypes.items() if kind == "category"]
-    settings = settings.model_copy(update={"categorical": [*settings.categorical, *codes]})
-    rows = frame.rename({name: str(i) for i, name in enumerate(frame.columns)}).lazy()
-    return _dataset(
-        TableFile(f"OpenML {settings.id}", frame.columns, rows, 1), found.target_names[0], settings
-    )
+    found = download(settings, downloads, MAX_CELLS)
+    settings = settings.model_copy(update={"categorical": [*settings.categorical, *found.nominal]})
+    options = ReadOptions(decimal="point", is_study=True)
+    table = FrameTable(f"OpenML {settings.id}", found.rows.lazy(), options)
+    # OpenML marks what is missing, so a class may have any name.
+    return _dataset(table, found.label, settings, class_words=MISSING)
 
 
-def _dataset(table: TableFile, label: str, settings: Columns) -> pl.DataFrame:
+def _read_rows(table: TableFile) -> pl.DataFrame:
     parts, limit = [], MAX_CELLS // len(table.header)
-    table.check_size(0, limit)
+    table.check_size(limit)
     for batch in table.batches():
         parts.append(batch)
-        table.check_size(sum(map(len, parts)), limit)
+        table.check_size(limit, sum(map(len, parts)))
     if not parts:
         raise EvenoddsError(f"{table.name} has no rows under its header. Check the file.")
-    rows = pl.concat(parts)
+    return pl.concat(parts)
+
+
+def _dataset(
+    table: TableFile, label: str, settings: Columns, class_words: Collection[str] = ()
+) -> pl.DataFrame:
+    def positions(names: Iterable[str | None]) -> set[str]:
+        return {table.column(name) for name in names if name is not None}
+
+    # Columns are looked up first, so that reading compares any two of one name.
+    others = positions([label, settings.group, settings.time, *settings.drop])
+    codes = positions(settings.categorical)
+    names = [
+        name
+        for name in dict.fromkeys(table.header)
+        if not INDEX.fullmatch(name.strip()) and table.column(name) not in others
+    ]
+    rows = _read_rows(table)
 
     def required(name: str, values: pl.Series) -> pl.Series:
         cells(name).refuse(
@@ -71,19 +111,14 @@ def _dataset(table: TableFile, label: str, settings: Columns) -> pl.DataFrame:
     def cells(name: str) -> Cells:
         return Cells(table, rows, table.column(name))
 
-    def positions(names: Iterable[str | None]) -> set[str]:
-        return {table.column(name) for name in names if name is not None}
-
-    words, where = required(label, cells(label).words()), f"{table.name}, column {label!r}"
-    columns = {LABEL: positives(words, rows[ROW], where, settings.positive, "dataset.positive")}
+    words = cells(label).words(keep=class_words or ["none"])
+    words = required(label, words if class_words else settle_none(words, settings.positive))
+    where = f"{table.name}, column {label!r}"
+    columns = {LABEL: positives(words, rows[ROW], where, settings.positive, table.options)}
     if settings.group:
         columns[GROUP] = required(settings.group, cells(settings.group).text())
     if settings.time:
         columns[TIME] = _moments(cells(settings.time))
-    others = positions([label, settings.group, settings.time, *settings.drop])
-    codes = positions(settings.categorical)
-    # A column without a name is an index that pandas or R wrote, or an empty one.
-    names = [name for name in table.header if name.strip() and table.column(name) not in others]
 
     def read(name: str) -> pl.Series:
         found = cells(name)
@@ -96,7 +131,24 @@ def _dataset(table: TableFile, label: str, settings: Columns) -> pl.DataFrame:
                     f"{table.name} cannot have a second column {name.strip()!r}. Rename it."
                 )
             columns[name.strip()] = values
+    _check_encoded_size(table.name, {name.strip(): columns[name.strip()] for name in names})
     return pl.DataFrame(columns)
+
+
+def _check_encoded_size(source: str, features: dict[str, pl.Series]) -> None:
+    """Each text column becomes up to MAX_LEVELS columns of numbers."""
+    widths = {
+        name: 1 if values.dtype.is_numeric() else min(values.n_unique(), MAX_LEVELS)
+        for name, values in features.items()
+    }
+    width, rows = sum(widths.values()), max(map(len, features.values()), default=0)
+    if width * rows > MAX_CELLS:
+        widest = sorted(widths, key=lambda name: -widths[name])[:5]
+        raise EvenoddsError(
+            f"{source}: with a column for each value of its text columns, it has {width:,} "
+            f"columns of {rows:,} rows, over the limit of {MAX_CELLS:,} cells. Use a sample of "
+            f"the rows, or list columns such as {widest} in dataset.drop."
+        )
 
 
 def _looks_numeric(cells: Cells) -> bool:

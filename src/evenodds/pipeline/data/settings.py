@@ -39,6 +39,10 @@ class OwnTable(Columns):
     kind: Literal["table"]
     path: str
     label: str
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+    quotes: bool | None = None
 
 
 class OpenML(Columns):
