@@ -289,8 +289,9 @@ def test_what_only_numbers_the_rows_is_no_feature(tmp_path):
 
 def test_names_like_patterns_and_a_column_twice(tmp_path):
     table = own_table(tmp_path, "^m.*$,m,*,m,y\n1,2,a,2,0\n3,4,b,4,1\n")
-    assert table.columns == [LABEL, "^m.*$", "m", "*"]
-    assert table.rows() == [(False, 1, 2, "a"), (True, 3, 4, "b")]
+    assert Encoder.learn(table, standardise=False)(table).tolist() == [[1, 2, 1, 0], [3, 4, 0, 1]]
+    with open_table(str(tmp_path / "t.csv"), table.columns[1:]) as new:
+        assert list(map(new.column, table.columns[1:])) == ["0", "1", "2"]
     with pytest.raises(EvenoddsError, match="2 columns named 'm', which differ in row 3"):
         own_table(tmp_path, "m,m,y\n2,2,0\n4,5,1\n")
 

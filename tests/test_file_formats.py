@@ -226,12 +226,13 @@ def test_gaps_do_not_shift_rows_that_match_by_position(run):
     ("labels", "options", "message"),
     [
         (SHUFFLED.to_csv(index_label="ID"), "", "another order, add --id"),
+        (SHUFFLED.to_csv(index_label="case"), "", "column 'case' has.*another order"),
         ("label\n1\n0\n", "", "has 200 rows, but labels has 2"),
         ("id,label\n1,1\n2,0\n1,0\n", "--id id", "rows 2 and 4: the id '1' has two"),
         ("id,label\na1,1\n", "--id id --drop-missing", "No id of in, such as '0'"),
         (text("id,label", "{i},"), "--id id", "labels, row 2, column 'label' is missing"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_files_that_do_not_match_are_refused(run, labels, options, message):
     Path("labels").write_text(labels)

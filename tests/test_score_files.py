@@ -73,6 +73,7 @@ SAVED_AS = {
     "a total": text("id,label,score", "{i},{y},{p}") + "Total,1,0.5\n\nMean,1,0.5\n",
     "a total on top": with_notes({1: "id"}, ",").replace("\n", "\nGrand total:,1,0.5\n", 1),
     "a category named total": with_notes({190: "Total", 201: "Total"}),
+    "a line of spaces": text("id,label,score", "a,{y},{p}").replace("\n", "\n   \n", 2),
     "no last line break": text().rstrip(),
 }
 
@@ -145,6 +146,7 @@ def test_parquet_xlsx_and_standard_input(run):
         (text(), ("--encoding", "klingon"), "no text encoding 'klingon'"),
         (with_notes({50: '"opens', 150: 'closes"'}), (), "row 50: a quote opens.*--no-quotes"),
         (with_notes({50: '"opens', 51: 'closes"'}, ","), (), "row 50: a quote opens"),
+        ('a,label,score,b\n"x,1,0.5,y\nx,0,0.1,y"\n', ("--drop-missing",), "a quote opens"),
         (text("id,label,score", "{i},{y},{comma}"), (), "row 2: there are more cells"),
         ("label,score,note\n1,0.5,\n0,0,5,\n", (), "row 3: there are more cells"),
         ("label x score\n1 2 0.5\n0  0.5\n", (), "row 3: there are fewer cells"),
@@ -265,6 +267,12 @@ def test_a_probability_a_rounding_error_out_of_range(run):
 def test_rows_line_up_when_missing_ones_are_kept(run, content):
     run(*APPLY, "--keep-missing", "-o", "out.parquet", content=content)
     assert pl.read_parquet("out.parquet")["calibrated"].is_null().to_list() == [False, True, False]
+
+
+def test_one_column_with_decimal_commas(run):
+    lines = run(*APPLY, "-o", "-", content=text("score", "{comma}")).out.splitlines()
+    expected = evenodds.Calibrator.load("c.json").predict(P)[0]
+    assert lines[1] == f"{P[0]};{expected}".replace(".", ",")
 
 
 def test_a_lone_missing_cell_is_no_empty_row(run):

@@ -25,7 +25,7 @@ class DelimitedTable(TableFile):
         for block in source.blocks(mind_quotes=self._has_quotes):
             if len(head := head + block) >= HEAD_BYTES:
                 break
-        if b"\0" in head[:100]:
+        if head[:100].count(0) > 5:
             raise UnicodeError  # UTF-16 without its mark would pass for UTF-8
         if not (layout := find_layout(head, wanted, quotes=self._has_quotes)):
             raise empty_file(source.name)

@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
 from evenodds._core import EvenoddsError
 from evenodds._tables.cells import Cells
+from evenodds._tables.headers import plain_name
 from evenodds._tables.table import ROW, TableFile
 
 LABEL_ROW = "label row"  # ROW in the file of labels
@@ -22,28 +24,39 @@ class LabelFile:
     ids: Sequence[str] = ()
     by_position: bool = False
 
-    def find_keys(self, tables: Sequence[TableFile], taken: Sequence[str]) -> list[list[str]]:
-        """For each key, its name in either table: the ids, or else columns that both have."""
-        first, second = tables
-        if self.ids or self.by_position:
-            return [list(split_id(name)) for name in self.ids]
-        used = {first.column(name) for name in taken if first.has(name)}
-        shared = [
-            name
-            for name, column in zip(first.header, first.columns, strict=True)
-            if second.has(name) and column not in used and not name.isdigit()
-        ]
-        return [[name, name] for name in shared[:MOST_COMPARED]]
+
+class Key(NamedTuple):
+    """A column that tells rows apart: its name among the scores, and among the labels."""
+
+    here: str
+    there: str
+
+    @property
+    def role(self) -> str:
+        return f"key {self.here}"
 
 
-def split_id(name: str) -> tuple[str, str]:
+def find_shared(first: TableFile, second: TableFile, taken: Sequence[str]) -> list[Key]:
+    """Columns that would show another order: those of one name, or else each table's first."""
+    used = set(map(plain_name, taken))
+    ours, theirs = (
+        [name for name in table.header if plain_name(name) not in used and not name.isdigit()]
+        for table in (first, second)
+    )
+    shared = [Key(name, name) for name in dict.fromkeys(ours) if second.has(name)]
+    return shared[:MOST_COMPARED] or list(map(Key, ours[:1], theirs[:1]))
+
+
+def split_id(name: str) -> Key:
     """An id's name among the scores and among the labels: `id`, or `id=case_id`."""
     first, _, second = name.partition("=")
-    return first, second or first
+    return Key(first, second or first)
 
 
 def read_key(cells: Cells) -> pl.Series:
     """As text, with 7.0 as 7: pandas writes whole numbers so in a column with a gap."""
+    if cells.raw.dtype.is_nested():
+        return cells.batch.select(pl.repeat(None, pl.len(), dtype=pl.String)).to_series()
     return cells.text().str.normalize().str.replace(r"^(-?\d+)\.0+$", "$1")
 
 
@@ -77,23 +90,23 @@ def show_id(rows: pl.DataFrame, keys: list[str]) -> str:
 
 
 def join_by_position(
-    scores: pl.DataFrame, labels: pl.DataFrame, keys: list[str], names: Sequence[str]
+    scores: pl.DataFrame, labels: pl.DataFrame, keys: list[Key], names: Sequence[str]
 ) -> pl.DataFrame:
-    """The columns that both files have, `keys`, must agree: they would show another order."""
+    """A key of one name must agree; one of two names must not be the same values reordered."""
     if len(scores) != len(labels):
         raise EvenoddsError(
             f"{names[0]} has {len(scores):,} rows, but {names[1]} has {len(labels):,}. To match "
             "them by position, give both the same rows and a header; or add --id COL."
         )
     for key in keys:
-        ours, theirs = scores[key], labels[key]
+        ours, theirs = scores[key.role], labels[key.role]
         gap = ours.cast(pl.Float64, strict=False) - theirs.cast(pl.Float64, strict=False)
         differs = ours.ne_missing(theirs) & gap.ne_missing(0)
-        if differs.any():
+        if differs.any() and (key.here == key.there or ours.sort().equals(theirs.sort())):
             index = differs.arg_true()[0]
             raise EvenoddsError(
-                f"{names[0]}, row {scores[ROW][index]}, has {ours[index]!r} in a column where "
-                f"{names[1]} has {theirs[index]!r} ({key}). If the rows are in another order, add "
-                "--id COL; if not, --by-position."
+                f"{names[0]}, row {scores[ROW][index]}, column {key.here!r} has {ours[index]!r} "
+                f"where {names[1]}, column {key.there!r} has {theirs[index]!r}. If the rows are in "
+                "another order, add --id COL; if not, --by-position."
             )
-    return scores.hstack(labels.drop(keys).rename({ROW: LABEL_ROW}))
+    return scores.hstack(labels.drop(key.role for key in keys).rename({ROW: LABEL_ROW}))

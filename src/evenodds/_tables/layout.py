@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,6 +10,7 @@ from itertools import islice
 from evenodds._tables.blocks import MAX_ROW_BYTES
 from evenodds._tables.headers import (
     HEAD_ROWS,
+    NUMBER,
     count_filled,
     count_named,
     lacks_header,
@@ -55,7 +57,11 @@ def find_layout(block: bytes, wanted: Sequence[str], *, quotes: bool) -> Layout 
             ranked.append((_likeness(row, rows[index + 1 :], wanted), row, rows[index + 1 :]))
     _, header, below = max(ranked, key=lambda each: each[0])
     names = ["", *header.cells] if _has_row_names(header, below) else header.cells
-    return Layout(names, header.separator, header.number, header.end)
+    separator = header.separator
+    if len(names) == 1 and any("," in row.text for row in below):
+        are_numbers = all(re.fullmatch(NUMBER, row.text.strip()) for row in below)
+        separator = ";" if are_numbers else separator  # one column with decimal commas
+    return Layout(names, separator, header.number, header.end)
 
 
 def _head(block: bytes, separator: str, *, quotes: bool) -> list[_Row]:

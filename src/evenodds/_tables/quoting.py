@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import polars as pl
 
 from evenodds._tables.blocks import as_text
@@ -10,8 +11,7 @@ from evenodds._tables.headers import NUMBER
 
 def mend_quotes(block: bytes, separator: str) -> bytes:
     """The block as polars needs it: with a cell such as `5" nail` quoted in full."""
-    cell = rf'"(?:[^"]|"")*"\r?|[^"{separator}\n]*'
-    if as_text(block).str.contains(rf"\A(?:(?:{cell})[{separator}\n])*\z").item():
+    if _is_regular(block, separator):
         return block
     padding = "" if separator == " " else " *"
     enclosed = rf'{padding}("(?:[^"]++|"")*+"){padding}(?=[{separator}\r\n])'
@@ -21,6 +21,16 @@ def mend_quotes(block: bytes, separator: str) -> bytes:
         lambda found: found[1] or b'"' + found[0].replace(b'"', b'""') + b'"',
         block,
     )
+
+
+def _is_regular(block: bytes, separator: str) -> bool:
+    """Whether the quotes pair up, and each pair starts and ends at a cell's edge or at another."""
+    codes = np.frombuffer(block, np.uint8)
+    quotes = np.flatnonzero(codes == ord('"'))
+    # The block ends with a line feed, which index -1 finds before its start too.
+    before, after = codes[quotes[::2] - 1].tobytes(), codes[quotes[1::2] + 1].tobytes()
+    edges = f'{separator}\n\r"'.encode()
+    return len(before) == len(after) and not (before + after).translate(None, edges)
 
 
 def outline_rows(block: bytes, *, is_quoted: bool) -> pl.Series:
@@ -41,11 +51,11 @@ def find_swallowed(cells: pl.DataFrame, separator: str) -> int | None:
     indices = rows.str.contains("\n", literal=True).arg_true()
     lines = rows.gather(indices).str.split("\n")
     first, last = (lines.list.get(end).str.split(separator) for end in (0, -1))
-    is_full = (first.list.len() >= cells.width) & (first.list.len() == last.list.len())
+    is_full = (first.list.len() == cells.width) & (last.list.len() >= cells.width)
     for index, *ends in zip(
         *(each.filter(is_full) for each in (indices, first, last)), strict=True
     ):
-        for pair in zip(*ends, strict=True):
-            if separator == "\t" or all(re.fullmatch(NUMBER, each.rstrip()) for each in pair):
+        for pair in zip(*ends, strict=False):
+            if all(re.fullmatch(NUMBER, each.rstrip("% \r")) for each in pair):
                 return int(index)
     return None

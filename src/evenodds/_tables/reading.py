@@ -168,7 +168,7 @@ def _open_text(source: TextSource, wanted: Sequence[str]) -> TableFile:
                 f"{source.name} is {kind}. Unpack it, or save the table as CSV, Parquet or xlsx."
             )
     text = start.decode(source.options.encoding or "utf-8", "replace").lstrip("\ufeff \t\r\n")
-    if re.match(r'\{\s*["}]', text):
+    if re.match(r'((```|//|#).*\n)?\{\s*["}]', text):
         return JsonLinesTable(source)
     if re.match(r"\[\s*[{\[]|\[\s*[-\d.]+\s*,", text):
         raise EvenoddsError(f"{source.name} is JSON, but not JSON Lines. {CURE}")

@@ -14,6 +14,7 @@ from evenodds._tables.headers import plain_name
 from evenodds._tables.joining import (
     LABEL_ROW,
     LabelFile,
+    find_shared,
     join_by_id,
     join_by_position,
     read_key,
@@ -89,8 +90,9 @@ def read_scores(
     rows = rows.with_columns(pl.col("label").cast(pl.String))
     if drop_labels:
         rows = rows.remove(pl.col("label").is_in(list(map(spelling, drop_labels))))
-    rows = rows.with_columns(label=settle_none(rows["label"], positive))
-    for role, each in wanted.items():
+    for role, each in reversed(wanted.items()):  # the label last, to judge it on the rows that stay
+        if role == "label":
+            rows = rows.with_columns(label=settle_none(rows["label"], positive))
         if each.is_required and rows[role].has_nulls():
             if not drop_missing:
                 row = rows[numbers].filter(rows[role].is_null())[0]
@@ -182,7 +184,7 @@ def _read_two(
         raise EvenoddsError("Only one file can be standard input. Give the other's name.")
     ours = {role: each for role, each in wanted.items() if role.startswith("score")}
     theirs = {"label": wanted["label"]}
-    ids = list(map(split_id, labels.ids))
+    ids = list(map(split_id, dict.fromkeys(labels.ids)))
     score_names = [each.name for each in ours.values()]
     with (
         open_table(source, score_names + [name for name, _ in ids], options) as first,
@@ -193,18 +195,22 @@ def _read_two(
         for role, each in wanted.items():
             if role not in ours | theirs:
                 (ours if first.has(each.name) else theirs)[role] = each
-        keys = []
-        for here, there in labels.find_keys([first, second], [*score_names, wanted["label"].name]):
-            keys.append(key := f"column {here!r}")
-            ours[key], theirs[key] = Wanted(here, read_key, bool(ids)), Wanted(there, read_key)
+        keys = ids
+        if not ids and not labels.by_position:
+            keys = find_shared(first, second, [*score_names, wanted["label"].name])
+        for key in keys:
+            ours[key.role] = Wanted(key.here, read_key, is_required=bool(ids))
+            theirs[key.role] = Wanted(key.there, read_key)
         # By position, leaving out an empty row would shift all that follow.
         scored = _read(first, ours, is_strict=not drop_missing, keep_empty=not ids)
         known = _read(second, theirs, is_strict=False, keep_empty=not ids)
-    join = join_by_id if ids else join_by_position
-    rows = join(scored, known, keys, [first.name, second.name])
+    names, roles = [first.name, second.name], [key.role for key in keys]
+    if not ids:
+        return join_by_position(scored, known, keys, names), second.name
+    rows = join_by_id(scored, known, roles, names)
     if not drop_missing and len(unmatched := rows.filter(pl.col(LABEL_ROW).is_null())):
         raise EvenoddsError(
-            f"{first.name}, row {unmatched[ROW][0]}: the id {show_id(unmatched, keys)} is not in "
+            f"{first.name}, row {unmatched[ROW][0]}: the id {show_id(unmatched, roles)} is not in "
             f"{second.name}. Add its label, or drop all {len(unmatched):,} such rows with "
             "--drop-missing."
         )

@@ -119,8 +119,8 @@ class TableFile(ABC):
         if len(self.columns) == 1:  # "" is how pandas writes a missing value there
             return batch.filter(_is_blank("0").not_() | (pl.col("0").cast(pl.String) == ""))
         if batch["0"].dtype == pl.String and not batch["0"].has_nulls():
-            least = str(batch["0"].min())
-            if least > " " and least.isascii():  # much quicker than trimming every cell
+            # Much quicker than trimming each cell: they all start with a visible character.
+            if str(batch["0"].min()) >= "!" and str(batch["0"].max()) <= "~":
                 return batch
         if not batch.select(_is_blank("0").any()).item():
             return batch

@@ -18,6 +18,7 @@ from evenodds._tables.numerals import ambiguous
 from evenodds._tables.options import ReadOptions
 
 MAX_BYTES, MAX_UNPACKED_BYTES, MAX_CELLS = 50_000_000, 600_000_000, 20_000_000
+SMALL_SHEET_BYTES = 1 << 18
 DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>(?!</)')
 
@@ -61,9 +62,10 @@ def _check_size(name: str, archive: ZipFile) -> None:
 
 
 def _check_extent(name: str, sheet: IO[bytes]) -> None:
-    text = sheet.read(4096)
-    # The stated extent is optional, and counts cells that have only a format.
-    if (stated := DIMENSION.search(text)) and _count_cells(stated[1], int(stated[2])) <= MAX_CELLS:
+    text = sheet.read(SMALL_SHEET_BYTES)
+    # A large sheet's stated extent saves a pass. It is optional, and counts formats without values.
+    stated = DIMENSION.search(text) if len(text) == SMALL_SHEET_BYTES else None
+    if stated and _count_cells(stated[1], int(stated[2])) <= MAX_CELLS:
         return
     column, row = b"A", 1
     while text:

@@ -102,13 +102,15 @@ def _write_text(
             batch = batch.with_columns(
                 pl.col(NEW).cast(pl.String).str.replace(".", ",", literal=True)
             )
-        text = batch.write_csv(
+        text = io.BytesIO()
+        batch.write_csv(
+            text,
             include_header=False,
             separator=separator,
             null_value="NA" if separator == " " else "",
             quote_style="never" if is_bare else "necessary",
         )
-        stream.write((opening + text).encode())
+        stream.writelines([opening.encode(), text.getvalue()])
         opening = ""
 
 

@@ -126,13 +126,19 @@ def _dataset(
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         for name, values in zip(names, pool.map(read, names), strict=True):
-            if name.strip() in columns:
+            if _name_feature(name) in columns:
                 raise EvenoddsError(
                     f"{table.name} cannot have a second column {name.strip()!r}. Rename it."
                 )
-            columns[name.strip()] = values
-    _check_encoded_size(table.name, {name.strip(): columns[name.strip()] for name in names})
+            columns[_name_feature(name)] = values
+    _check_encoded_size(table.name, {name: columns[name] for name in map(_name_feature, names)})
     return pl.DataFrame(columns)
+
+
+def _name_feature(name: str) -> str:
+    """polars takes * and ^...$ for patterns. It does not after a space, which look-ups ignore."""
+    name = name.strip()
+    return f" {name}" if re.fullmatch(r"(?s)\*|\^.*\$", name) else name
 
 
 def _check_encoded_size(source: str, features: dict[str, pl.Series]) -> None:
