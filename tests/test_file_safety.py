@@ -136,8 +136,9 @@ def test_a_stray_cell_far_out_in_a_sheet(run):
         (text(), b"0", "line over the limit"),
         ('{"label": "', b"0", "line over the limit"),
         (text(), b"1,1\n", "limit of 50,000,000 rows"),
+        ("", b'{"a":1}\n', "limit of 50,000,000 rows"),
     ],
-    ids=["first line", "last line", "JSON", "rows"],
+    ids=["first line", "last line", "JSON", "rows", "JSON rows"],
 )
 def test_a_gigabyte_in_a_small_gzip(run, start, piece, words):
     megabyte = gzip.compress(piece * (1_000_000 // len(piece)))

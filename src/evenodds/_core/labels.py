@@ -9,7 +9,7 @@ from evenodds._core.errors import EvenoddsError
 # Pairs of labels, negative then positive, that need no `pos_label`.
 LABEL_PAIRS = [("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes")]
 WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
-SCIENTIFIC = re.compile(r"[+-]?\d\.\d+e[+-]\d\d")  # as `numpy.savetxt` writes every number
+SCIENTIFIC = re.compile(r"[+-]?\d(\.\d+)?e[+-]\d\d")  # as `numpy.savetxt` writes every number
 
 
 def spelling(label: object) -> str:

@@ -14,6 +14,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 OWN_FAMILY = "DejaVu Sans"
+LINE_LENGTH = 36  # characters that fit over a panel
 
 
 def supply_glyphs(figure: Figure) -> None:
@@ -26,6 +27,9 @@ def supply_glyphs(figure: Figure) -> None:
                 _advise()
                 codes = {ord(each): f"[{ord(each):X}]" for each in lacking if not families[each]}
                 text.set_text(text.get_text().translate(codes))
+                longest = max(map(len, text.get_text().splitlines()))
+                if longest > LINE_LENGTH:
+                    text.set_fontsize(float(text.get_fontsize()) * max(0.5, LINE_LENGTH / longest))
                 _keep_tick_label(figure, text)
 
 

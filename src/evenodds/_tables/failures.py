@@ -24,6 +24,12 @@ def empty_file(name: str) -> EvenoddsError:
     return EvenoddsError(f"{name} is empty. Give a table with a header and some rows.")
 
 
+def too_long(name: str, limit: int) -> EvenoddsError:
+    return EvenoddsError(
+        f"{name} has more than the limit of {limit:,} rows. Use a random sample of them."
+    )
+
+
 @contextmanager
 def explaining(name: str, options: ReadOptions) -> Iterator[None]:
     try:

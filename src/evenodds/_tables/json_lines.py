@@ -10,6 +10,7 @@ import polars as pl
 
 from evenodds._core import EvenoddsError
 from evenodds._tables.blocks import TextSource, count_bytes, read_ahead
+from evenodds._tables.failures import too_long
 from evenodds._tables.quoting import outline_rows
 from evenodds._tables.table import ROW, TableFile, check_width
 
@@ -22,14 +23,17 @@ class JsonLinesTable(TableFile):
     def __init__(self, source: TextSource) -> None:
         self._source, self.name = source, source.name
         # A key may first appear on the last line, so finding the columns takes a pass of its own.
-        kinds: dict[str, set[pl.DataType]] = {}
+        # That pass is slow, so the keys of the first block serve to refuse a long file before it.
         self._count = 0
+        limit = source.options.limit_rows(len(self._find_kinds(next(source.blocks()))))
+        if limit and source.has_more_rows(limit, _count_lines, mind_quotes=False):
+            raise too_long(source.name, limit)
+        kinds: dict[str, set[pl.DataType]] = {}
         for block in source.blocks():
-            if block.strip():
-                for key, kind in self._find_kinds(block).items():
-                    kinds.setdefault(key, set()).add(kind)
+            for key, kind in self._find_kinds(block).items():
+                kinds.setdefault(key, set()).add(kind)
             check_width(source.name, len(kinds))
-            self._count += count_bytes(block, "\n")
+            self._count += _count_lines(block)
         is_nested = all(kind.is_nested() for found in kinds.values() for kind in found)
         if (is_nested and self._count == 1) or not kinds:
             raise EvenoddsError(f"{source.name} is JSON, but not JSON Lines. {CURE}")
@@ -69,6 +73,10 @@ class JsonLinesTable(TableFile):
                 cells = pl.read_ndjson(_as_standard(block), schema=schema)
                 cells.columns = columns
                 yield filled.hstack(cells)
+
+
+def _count_lines(block: bytes) -> int:
+    return count_bytes(block, "\n")
 
 
 def _as_standard(block: bytes) -> bytes:

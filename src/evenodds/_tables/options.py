@@ -1,4 +1,4 @@
-"""What a user may have to say about a file, because its content does not."""
+"""How to read a file: what its content does not show, and how much of it to take."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,6 +13,14 @@ class ReadOptions:
     decimal: Literal["point", "comma"] | None = None
     quotes: bool | None = None
     is_study: bool = False
+    max_rows: int | None = None
+    max_cells: int | None = None
+
+    def limit_rows(self, columns: int) -> int | None:
+        """The most rows that a table of this width may have."""
+        if self.max_cells is not None:
+            return self.max_cells // max(1, columns)
+        return self.max_rows
 
     def spell(self, option: str, value: str | bool) -> str:
         """An option as the user would write it, for a message.

@@ -1,7 +1,7 @@
 """A file of scores and outcomes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -66,7 +66,7 @@ def read_scores(
     labels: LabelFile | None = None,
     options: ReadOptions | None = None,
 ) -> ScoreFile:
-    options = options or ReadOptions()
+    options = replace(options or ReadOptions(), max_rows=MAX_ROWS)
     wanted = {"label": Wanted(label, _read_label)}
     for name, is_percent in _find_percentages(scores, percent, percent_columns).items():
         read = partial(Cells.numbers, kind=score_type, percent=is_percent)
@@ -154,11 +154,9 @@ def _read(
 ) -> pl.DataFrame:
     """ROW and a column for each role. `is_strict` refuses a row that lacks a required one."""
     columns = {role: table.column(each.name) for role, each in wanted.items()}
-    parts, total = [], 0
-    table.check_size(MAX_ROWS)
+    parts = []
     with progress("Reading", unit=" rows") as bar:
         for batch in table.batches(columns.values(), keep_empty=keep_empty):
-            table.check_size(MAX_ROWS, total := total + len(batch))
             part = {ROW: batch[ROW]}
             for role, each in wanted.items():
                 part[role] = each.read(cells := Cells(table, batch, columns[role]))

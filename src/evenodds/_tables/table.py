@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from evenodds._core import EvenoddsError, unknown
-from evenodds._tables.failures import explaining
+from evenodds._tables.failures import explaining, too_long
 from evenodds._tables.headers import plain_name
 from evenodds._tables.numerals import Notation
 from evenodds._tables.options import ReadOptions
@@ -71,16 +71,6 @@ class TableFile(ABC):
     def title(self, column: str) -> str:
         return self.header[int(column)].strip()
 
-    def check_size(self, limit: int, rows_read: int = 0) -> None:
-        """Call it before reading, so that memory does not run out first, and after each batch."""
-        with explaining(self.name, self.options):
-            is_over = rows_read > limit if rows_read else self._is_longer(limit)
-        if is_over:
-            raise EvenoddsError(
-                f"{self.name} has more than the limit of {limit:,} rows. Use a random sample of "
-                "them."
-            )
-
     def batches(
         self, columns: Collection[str] | None = None, *, keep_empty: bool = False
     ) -> Iterator[pl.DataFrame]:
@@ -90,10 +80,16 @@ class TableFile(ABC):
         """
         needed = self.columns if columns is None else list({*columns, *self._twins})
         with explaining(self.name, self.options):
+            limit, rows = self.options.limit_rows(len(self.header)), 0
+            # A look ahead refuses a long file before it fills the memory.
+            if limit is not None and self._is_longer(limit):
+                raise too_long(self.name, limit)
             batches = self._read(needed)
             if self.is_for_people:
                 batches = self._tidy(batches, keep_empty=keep_empty)
             for batch in filter(len, batches):
+                if limit is not None and (rows := rows + len(batch)) > limit:
+                    raise too_long(self.name, limit)
                 self._check_twins(batch)
                 yield batch
 
@@ -118,10 +114,11 @@ class TableFile(ABC):
     def _drop_empty(self, batch: pl.DataFrame) -> pl.DataFrame:
         if len(self.columns) == 1:  # "" is how pandas writes a missing value there
             return batch.filter(_is_blank("0").not_() | (pl.col("0").cast(pl.String) == ""))
-        if batch["0"].dtype == pl.String and not batch["0"].has_nulls():
-            # Much quicker than trimming each cell: they all start with a visible character.
-            if str(batch["0"].min()) >= "!" and str(batch["0"].max()) <= "~":
-                return batch
+        first = batch["0"]
+        is_text = first.dtype == pl.String and not first.has_nulls()
+        # Much quicker than trimming each cell: they all start with a visible character.
+        if is_text and str(first.min()) >= "!" and str(first.max()) <= "~":
+            return batch
         if not batch.select(_is_blank("0").any()).item():
             return batch
         return batch.filter(~pl.all_horizontal(map(_is_blank, self.columns)))

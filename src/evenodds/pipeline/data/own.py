@@ -52,7 +52,12 @@ def read_own_data(settings: OwnTable) -> OwnData:
             f"There is no file {settings.path}. Correct dataset.path in conf/dataset/."
         )
     options = ReadOptions(
-        settings.sheet, settings.encoding, settings.decimal, settings.quotes, is_study=True
+        settings.sheet,
+        settings.encoding,
+        settings.decimal,
+        settings.quotes,
+        is_study=True,
+        max_cells=MAX_CELLS,
     )
     with open_table(settings.path, [settings.label], options) as table:
         rows = _dataset(table, settings.label, settings)
@@ -69,21 +74,10 @@ def read_openml(settings: OpenML, downloads: Path) -> pl.DataFrame:
 
     found = download(settings, downloads, MAX_CELLS)
     settings = settings.model_copy(update={"categorical": [*settings.categorical, *found.nominal]})
-    options = ReadOptions(decimal="point", is_study=True)
+    options = ReadOptions(decimal="point", is_study=True, max_cells=MAX_CELLS)
     table = FrameTable(f"OpenML {settings.id}", found.rows.lazy(), options)
     # OpenML marks what is missing, so a class may have any name.
     return _dataset(table, found.label, settings, class_words=MISSING)
-
-
-def _read_rows(table: TableFile) -> pl.DataFrame:
-    parts, limit = [], MAX_CELLS // len(table.header)
-    table.check_size(limit)
-    for batch in table.batches():
-        parts.append(batch)
-        table.check_size(limit, sum(map(len, parts)))
-    if not parts:
-        raise EvenoddsError(f"{table.name} has no rows under its header. Check the file.")
-    return pl.concat(parts)
 
 
 def _dataset(
@@ -100,7 +94,9 @@ def _dataset(
         for name in dict.fromkeys(table.header)
         if not INDEX.fullmatch(name.strip()) and table.column(name) not in others
     ]
-    rows = _read_rows(table)
+    if not (parts := list(table.batches())):
+        raise EvenoddsError(f"{table.name} has no rows under its header. Check the file.")
+    rows = pl.concat(parts)
 
     def required(name: str, values: pl.Series) -> pl.Series:
         cells(name).refuse(
