@@ -51,6 +51,9 @@ FORMATS = {
     "JSON Lines of all kinds": LINES.replace("{", '{"x": NaN, "y": [1], ', 9).replace(
         '{"l', '{"x": "NaN", "y": {"a": 1}, "l', 9
     ),
+    "JSON Lines with true and 1": LINES.replace("{", '{"x": true, ', 9).replace(
+        '{"l', '{"x": 1, "l'
+    ),
     "fields": saved(np.save, FRAME.to_records(index=False)),
     "npz": saved(np.savez, label=Y == 1, score=P.astype(">f8")[:, None], classes=[0, 1], seed=0),
     "npz with objects": saved(np.savez_compressed, label=Y.astype("S1"), score=P, note={"a": 1}),
@@ -81,7 +84,7 @@ REFUSED = {
     "no NumPy array": saved(np.save, np.zeros((2, 2, 2))),
     "lengths differ": saved(np.savez, label=Y[1:], score=P),
     "Choose from: 'label', 'score.0', 'score.1'": saved(np.savez, label=Y, score=np.c_[1 - P, P]),
-    "Choose from: '0', '1'": saved(np.save, FRAME.to_numpy()),
+    "NumPy file.*Choose from: '0', '1'": saved(np.save, FRAME.to_numpy()),
     "a pickle": pickle.dumps(FRAME),
     "Feather": saved(FRAME.to_feather),
 }

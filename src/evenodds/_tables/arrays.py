@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from evenodds._core import EvenoddsError
+from evenodds._core import EvenoddsError, unknown
 from evenodds._tables import table
 from evenodds._tables.failures import first_line
 from evenodds._tables.headers import count_named, number_columns
@@ -31,6 +31,13 @@ class ArrayTable(TableFile):
             )
         super().__init__(name, list(arrays), options)
         self._arrays = list(arrays.values())
+
+    def column(self, name: str) -> str:
+        if not self.has(name):
+            raise EvenoddsError(
+                f"{self.name}, a NumPy file: {unknown('column', name, self.header)}"
+            )
+        return super().column(name)
 
     def _is_longer(self, limit: int) -> bool:
         return len(self._arrays[0]) > limit

@@ -13,6 +13,7 @@ from evenodds._core import EvenoddsError
 from evenodds._tables.options import ReadOptions
 
 BLOCK_BYTES = 1 << 22
+FIRST_BYTES = 1 << 19  # the first block is read several times over, so it is short
 MAX_ROW_BYTES = 1 << 25
 
 Item = TypeVar("Item")
@@ -24,17 +25,17 @@ class TextSource:
 
     name: str
     rewind: Callable[[], IO[bytes]]
-    share_read: Callable[[], float]  # of the file as it is stored
+    share_read: Callable[[], float]  # of the file as it is stored; never too high
     options: ReadOptions
 
     def has_more_rows(
         self, limit: int, count: Callable[[bytes], int], *, mind_quotes: bool
     ) -> bool:
-        """Count to the limit, unless the first block suggests that the file is far below it."""
+        """Count to the limit, unless the rows so far suggest that the file is far below it."""
         rows = 0
-        for number, block in enumerate(self.blocks(mind_quotes=mind_quotes)):
+        for block in self.blocks(mind_quotes=mind_quotes):
             rows += count(block)
-            if rows > limit or (number == 0 and rows < self.share_read() * limit / 4):
+            if rows > limit or rows < self.share_read() * limit / 4:
                 break
         return rows > limit
 
@@ -62,7 +63,7 @@ class TextSource:
         stream: IO[bytes] | codecs.StreamRecoder = self.rewind()
         if encoding := self.options.encoding:
             stream = codecs.EncodedFile(cast(BinaryIO, stream), "utf-8", encoding)
-        chunk = stream.read(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
+        chunk = stream.read(min(FIRST_BYTES, BLOCK_BYTES)).removeprefix(codecs.BOM_UTF8)
         start = chunk[: 1 << 16]
         is_old_mac = start.count(b"\r") > 2 * start.count(b"\n")
         while chunk:

@@ -37,7 +37,7 @@ class Cells:
             self.fail(where.arg_true()[0], fault)
 
     def fail(self, index: int, fault: str) -> NoReturn:
-        value = self.raw[index]
+        (value,) = self.raw.slice(index, 1).to_list()
         shown = "the empty cell" if value is None else repr(value)[:60]
         raise EvenoddsError(
             f"{self.table.name}, row {self.batch[ROW][index]}, column "
@@ -70,12 +70,15 @@ class Cells:
         is_number = self.raw.dtype.is_numeric() or self.raw.dtype == pl.Boolean
         return _finite((self.raw if is_number else self._strings()).cast(pl.Float64, strict=False))
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether every cell is a plain number, or empty."""
+        return self.plain.null_count() == self.raw.null_count()
+
     @cached_property
     def others(self) -> pl.DataFrame:
         """The `text` and `count` of the rest, less those that say that they are missing."""
-        rest = pl.Series(dtype=pl.String)
-        if self.plain.null_count() > self.raw.null_count():
-            rest = self._strings().filter(self.plain.is_null())
+        rest = self._strings().filter(self.plain.is_null())
         counts = rest.rename("text").value_counts().with_columns(pl.col("text").str.strip_chars())
         return counts.filter(~is_missing(counts["text"]))
 
@@ -96,7 +99,7 @@ class Cells:
 
     def _has_written_numbers(self) -> bool:
         """Whether a cell has digits, and is not a plain number."""
-        if self.plain.null_count() == self.raw.null_count():
+        if self.is_plain:
             return False
         return bool(self._strings().filter(self.plain.is_null()).str.contains(r"\d").any())
 

@@ -8,6 +8,7 @@ import polars as pl
 from evenodds._core import EvenoddsError
 from evenodds._tables.blocks import TextSource, as_text, count_bytes, read_ahead
 from evenodds._tables.failures import empty_file
+from evenodds._tables.headers import HEAD_ROWS
 from evenodds._tables.layout import find_layout
 from evenodds._tables.quoting import find_swallowed, mend_quotes, outline_rows
 from evenodds._tables.table import ROW, TableFile
@@ -23,7 +24,8 @@ class DelimitedTable(TableFile):
         self._source, self._has_quotes = source, source.options.quotes is not False
         head = b""
         for block in source.blocks(mind_quotes=self._has_quotes):
-            if len(head := head + block) >= HEAD_BYTES:
+            head += block
+            if len(head) >= HEAD_BYTES or count_bytes(head, "\n") > 10 * HEAD_ROWS:
                 break
         if head[:100].count(0) > 5:
             raise UnicodeError  # UTF-16 without its mark would pass for UTF-8

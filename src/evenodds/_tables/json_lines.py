@@ -42,7 +42,7 @@ class JsonLinesTable(TableFile):
 
     def _find_kinds(self, block: bytes) -> pl.Schema:
         try:
-            return pl.scan_ndjson(_as_standard(block), infer_schema_length=None).collect_schema()
+            return pl.read_ndjson(_as_standard(block), infer_schema_length=None).schema
         except pl.exceptions.PolarsError:  # a broken line, or a key with values of several kinds
             keys: dict[str, object] = {}
             for number, line in enumerate(block.decode().split("\n"), self._count + 1):

@@ -27,6 +27,8 @@ def settle_notation(cells: "Cells", text: pl.Series, *, is_plain: bool) -> Notat
         _note(cells, text, Notation(mark, False))
         if not is_plain:
             _note(cells, text, Notation(OTHER_MARK[mark], True))
+    if is_plain and _is_point_certain(cells):
+        return cells.table.notations[cells.column]
     for mark in marks:
         if (is_open := text.str.contains(ambiguous(mark))).any():
             notation = stated_notation(cells.table.options.decimal) or _choose(cells, mark)
@@ -34,6 +36,17 @@ def settle_notation(cells: "Cells", text: pl.Series, *, is_plain: bool) -> Notat
                 _refuse_open(cells, is_open, mark)
             _record(cells, is_open, notation)
     return cells.table.notations.get(cells.column)
+
+
+def _is_point_certain(cells: "Cells") -> bool:
+    """The usual case, in which it is not worth looking for open cells."""
+    table = cells.table
+    signs = [
+        table.notations.get(cells.column),
+        (table.trained_notations or {}).get(cells.column),
+        stated_notation(table.options.decimal),
+    ]
+    return signs[0] is not None and all(each.decimal == "." for each in signs if each)
 
 
 def _refuse_open(cells: "Cells", is_open: pl.Series, mark: str) -> NoReturn:

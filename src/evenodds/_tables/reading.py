@@ -24,6 +24,7 @@ from evenodds._tables.options import ReadOptions
 from evenodds._tables.table import TableFile
 
 START_BYTES = 4096
+UNPACKER_BUFFER_BYTES = 1 << 17
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -107,7 +108,10 @@ def _open_file(
         file.seek(0)
         return unpack(file) if unpack else file
 
-    return _open_text(TextSource(name, rewind, lambda: file.tell() / size, options), wanted)
+    def share_read() -> float:
+        return (file.tell() - UNPACKER_BUFFER_BYTES) / size
+
+    return _open_text(TextSource(name, rewind, share_read, options), wanted)
 
 
 def _open_zip(name: str, file: IO[bytes], wanted: Sequence[str], options: ReadOptions) -> TableFile:

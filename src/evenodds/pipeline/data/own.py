@@ -158,6 +158,8 @@ def _looks_numeric(cells: Cells) -> bool:
         return True
     if cells.raw.dtype == pl.Boolean:  # a category, as true and false are in a text file
         return False
+    if cells.is_plain:
+        return True
     plain, (text, counts) = cells.plain.count(), cells.others
     numerals = plain + int(counts.filter(text.str.contains(NUMERAL)).sum())
     return numerals >= MOSTLY * (plain + int(counts.sum()))
@@ -168,7 +170,7 @@ def feature(cells: Cells, *, is_numeric: bool) -> pl.Series:
     if not is_numeric:
         return cells.words()
     values = cells.numbers()
-    if len(cells.others):
+    if not cells.is_plain and len(cells.others):
         cells.refuse(
             values.is_null() & ~is_missing(cells.text()),
             "is not a number that can be read, in a column of numbers. Write it without a unit "
