@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 from score_files import APPLY, COLUMNS, run_fixture, text  # noqa: F401
 
-from evenodds._core import file_digest, write_text
+from evenodds._core import write_text
 from evenodds._tables import writing
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and devices")
@@ -51,14 +51,6 @@ def test_a_link_into_a_read_only_cache_is_not_written_through(tmp_path):
     (tmp_path / "out").symlink_to("cached")
     write_text(tmp_path / "out", "new")
     assert [(tmp_path / name).read_text() for name in ("cached", "out")] == ["", "new"]
-
-
-def test_a_folders_digest_follows_its_files(tmp_path):
-    digests = []
-    for content in ("a", "b", "a"):
-        (tmp_path / "part").write_text(content)
-        digests.append(file_digest(tmp_path))
-    assert digests[0] == digests[2] != digests[1]
 
 
 @pytest.mark.parametrize("has_nameless_files", [True, False])

@@ -93,10 +93,6 @@ def read_json(path: Path) -> Any:
 
 
 def file_digest(path: Path) -> str:
-    """The SHA-256 of a file; for a folder, a digest of its files' names and contents."""
-    if path.is_dir():
-        files = filter(Path.is_file, path.rglob("*"))
-        return digest({file.relative_to(path).as_posix(): file_digest(file) for file in files})
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
