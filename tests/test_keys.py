@@ -58,7 +58,8 @@ def test_the_digest_is_the_same_on_each_version_of_python(tmp_path):
 @pytest.mark.parametrize("library", ["sklearn", "h2o", "keras"])
 def test_training_loads_no_module_outside_its_key(library):
     roots = ["evenodds.pipeline.training.trainer", f"evenodds.models._{library}.adapter"]
-    code = f"import sys, json, evenodds.pipeline.training.fitting, {', '.join(roots)}; print(json.dumps([*sys.modules]))"
+    code = f"import sys, json, evenodds.pipeline.training.fitting, {', '.join(roots)}\n"
+    code += "print(json.dumps([*sys.modules]))"
     loaded = json.loads(
         subprocess.check_output([sys.executable, "-c", code], stderr=subprocess.DEVNULL)
     )

@@ -152,6 +152,23 @@ def test_predict_gives_the_pipelines_probabilities(own, model, method):
     assert 0 < pl.read_csv(own.root / "new_out.csv", separator=";")["calibrated"][0] < 1
 
 
+def test_predict_reads_numbers_as_the_training_table_wrote_them(own):
+    table = pl.read_csv(own.root / "data/example.csv")
+    grouped = [f"{months}.000,5" for months in table["months"]]
+    table.with_columns(months=pl.Series(grouped)).write_csv(own.root / "data/example.csv")
+    own.edit(
+        "conf/experiment/own.yaml", "logistic_regression, random_forest, gradient_boosting, ", ""
+    )
+    own.repro("calibrate")
+    (own.root / "a.csv").write_text("months,usage,plan\n30.000,20,basic\n")
+    (own.root / "b.csv").write_text("months,usage,plan\n30000,20,basic\n")
+    a, b = (
+        own.run("evenodds", "predict", file, "--model", "linear_svm", "-o", "-")
+        for file in ("a.csv", "b.csv")
+    )
+    assert a.split(",")[-1] == b.split(",")[-1]
+
+
 def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):
     (own.root / "mine.py").write_text(TREE)
     (own.root / "depth.py").write_text("DEPTH = 3\n")

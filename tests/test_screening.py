@@ -24,7 +24,7 @@ def read(tmp_path, rows, **settings):
     path = str(tmp_path / "t.csv")
     return read_dataset(
         OwnTable(kind="table", title="t", path=path, label="y", **settings), tmp_path
-    )
+    ).rows
 
 
 NUMBER = pl.int_range(pl.len())

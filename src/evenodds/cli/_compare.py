@@ -57,11 +57,11 @@ def run(options: Namespace) -> None:
             Image(image, caption, quote(figure.name) if figure else None),
         ]
         if options.html:
-            write_text(options.html, to_html(blocks))
+            write_text(options.html, to_html(blocks), overwrite=options.force)
         if figure:
-            with replacing(figure) as scratch:
+            with replacing(figure, overwrite=options.force) as scratch:
                 scratch.write_bytes(image)
-            write_text(options.markdown, to_markdown(blocks))
+            write_text(options.markdown, to_markdown(blocks), overwrite=options.force)
     if options.fail_on_regression and comparison.regressions:
         print(
             f"evenodds: {len(comparison.regressions)} metrics got worse beyond noise.",

@@ -50,7 +50,7 @@ def compose_config(overrides: Sequence[str], *, with_hydra: bool = False) -> Dic
 
 
 def without_null_deletions(overrides: Sequence[str]) -> list[str]:
-    """Leave out `~key` where the key is null already, which Hydra takes for a key that is absent."""
+    """Leave out `~key` where the key is null already, since Hydra would call it absent."""
 
     def is_null(key: str) -> bool:
         return OmegaConf.select(compose_config([]), key, default="absent") is None

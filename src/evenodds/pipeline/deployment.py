@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, takewhile
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,7 @@ from evenodds.pipeline.fingerprints import calibration_digest
 from evenodds.pipeline.results.calibrating import INDEX, Index
 from evenodds.pipeline.staleness import require_composed, stale
 from evenodds.pipeline.training.fitting import Trained
-from evenodds.pipeline.training.outputs import ENCODER, HELD_OUT, member, of_fold
+from evenodds.pipeline.training.outputs import ENCODER, HELD_OUT, NOTATIONS, member, of_fold
 from evenodds.pipeline.training.quiet import quiet_adapter_class
 from evenodds.pipeline.training.store import read_manifest
 from evenodds.pipeline.workspace import CALIBRATED, MAIN, MODELS
@@ -27,6 +28,7 @@ class Deployed:
 
     members: list[tuple[Trained, Fitted]]
     takes_log_odds: bool
+    notations: dict[str, Any]  # how the training table wrote its numbers
 
     @property
     def is_numeric(self) -> dict[str, bool]:
@@ -75,4 +77,5 @@ def deployed(name: str, method: str) -> Iterator[Deployed]:
             encoder = Encoder(**read_json(folder / member(fold) / ENCODER))
             calibrator = load(calibrators / f"{of_fold(method, fold)}.json")
             members.append((Trained(encoder, kind.load(folder / member(fold))), calibrator))
-        yield Deployed(members, usable[method] == "log_odds")
+        notations = read_json(folder / NOTATIONS) if NOTATIONS in manifest.files else {}
+        yield Deployed(members, usable[method] == "log_odds", notations)

@@ -11,7 +11,7 @@ from evenodds._core import EvenoddsError, replacing
 NOTE = "evenodds"  # our entry in a file's metadata
 
 
-def write_table(path: Path, table: pl.DataFrame, note: object = None) -> None:
+def write_table(path: Path, table: pl.DataFrame, **note: object) -> None:
     """Write a table and a JSON note about it. The same content always gives the same bytes."""
     with replacing(path) as scratch:
         try:
@@ -22,13 +22,13 @@ def write_table(path: Path, table: pl.DataFrame, note: object = None) -> None:
             raise OSError(str(error)) from error
 
 
-def read_note(path: Path) -> Any:
-    """The note that a table was written with, or None if the file is missing or damaged."""
+def read_note(path: Path) -> dict[str, Any]:
+    """The note that a table was written with, which is empty if the file is missing or damaged."""
     try:
         with path.open("rb") as file:
-            return json.loads(pl.read_parquet_metadata(file).get(NOTE, "null"))
-    except (pl.exceptions.PolarsError, OSError):
-        return None
+            return dict(json.loads(pl.read_parquet_metadata(file).get(NOTE, "{}")))
+    except (pl.exceptions.PolarsError, OSError, TypeError, ValueError):
+        return {}
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pl.DataFrame:

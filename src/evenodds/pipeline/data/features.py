@@ -1,7 +1,8 @@
 """A data set's columns as the numeric matrix that models take."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,13 @@ from numpy.typing import NDArray
 # Every other column of a data set is a feature.
 LABEL, GROUP, TIME, COPY = RESERVED = ("__label", "__group", "__time", "__copy")
 MAX_LEVELS = 64
+
+
+class Fetched(NamedTuple):
+    """A data set, and how its file wrote each column's numbers: new rows are read the same way."""
+
+    rows: pl.DataFrame
+    notations: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True)

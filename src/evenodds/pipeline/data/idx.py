@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from evenodds._core import EvenoddsError, replacing
-from evenodds.pipeline.data.features import LABEL
+from evenodds.pipeline.data.features import LABEL, Fetched
 from evenodds.pipeline.data.settings import Idx
 
 SIDE = 28
@@ -18,7 +18,7 @@ MAX_BYTES = 100_000_000
 TIMEOUT_SECONDS = 20
 
 
-def read(settings: Idx, downloads: Path) -> pl.DataFrame:
+def read(settings: Idx, downloads: Path) -> Fetched:
     """The training images followed by the test images, one column for each pixel."""
 
     def both(kind: str, header: int) -> np.ndarray:
@@ -30,7 +30,8 @@ def read(settings: Idx, downloads: Path) -> pl.DataFrame:
     pixels = both("images-idx3", 16).reshape(-1, SIDE * SIDE)
     labels = np.isin(both("labels-idx1", 8), settings.positive)
     names = [f"pixel{number}" for number in range(SIDE * SIDE)]
-    return pl.from_numpy(pixels, names, orient="row").with_columns(pl.Series(LABEL, labels))
+    table = pl.from_numpy(pixels, names, orient="row")
+    return Fetched(table.with_columns(pl.Series(LABEL, labels)))
 
 
 def _content(name: str, settings: Idx, downloads: Path) -> bytes:

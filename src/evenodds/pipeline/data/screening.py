@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from evenodds._core import EvenoddsError
-from evenodds.pipeline.data.features import COPY, LABEL, RESERVED
+from evenodds.pipeline.data.features import COPY, LABEL, RESERVED, Fetched
 from evenodds.pipeline.data.own import read_openml, read_own
 from evenodds.pipeline.data.settings import OpenML, OwnTable
 
@@ -16,15 +16,19 @@ MOST_ROWS = 20_000  # of each class; more would only cost time
 MOST_COPIES = 20  # features that come more often are a common case, and not copies of one row
 
 
-def read(settings: OwnTable | OpenML, downloads: Path) -> pl.DataFrame:
-    table = read_openml(settings, downloads) if isinstance(settings, OpenML) else read_own(settings)
+def read(settings: OwnTable | OpenML, downloads: Path) -> Fetched:
+    found = read_openml(settings, downloads) if isinstance(settings, OpenML) else read_own(settings)
+    return found._replace(rows=_screen(found.rows, settings))
+
+
+def _screen(table: pl.DataFrame, settings: OwnTable | OpenML) -> pl.DataFrame:
     features = table.drop(RESERVED, strict=False)
     if not features.width:
         raise EvenoddsError("The data set has no feature columns. Drop fewer of them.")
     accepted = {name.strip().casefold() for name in settings.accept}
     copies = number_copies(features, table[LABEL])
     distinct = table.filter(copies.is_first_distinct())
-    if leaks := [name for name in find_leaks(distinct) if name.casefold() not in accepted]:
+    if leaks := [name for name in find_leaks(distinct) if name.strip().casefold() not in accepted]:
         raise EvenoddsError(
             f"Each of the columns {leaks} alone gives the label away (AUC over {LEAKING_AUC}), as "
             "a copy of the label does, or an id or a date in the labels' order. List such a column "
@@ -73,7 +77,7 @@ def number_copies(features: pl.DataFrame, labels: pl.Series) -> pl.Series:
     )
     # If the whole table was repeated, every count is a multiple of the number of repeats.
     limit = min(MOST_COPIES * np.gcd.reduce(rows["count"].to_numpy()), len(rows) / MOST_COPIES)
-    count, rate, base_rate = pl.col("count"), pl.col("rate"), labels.sum() / len(rows)
+    count, rate, base_rate = pl.col("count"), pl.col("rate"), labels.to_numpy().mean()
     is_alike = (count > 1) & (count <= limit)
     variance = rows.filter(is_alike).select((rate * (1 - rate) * count / (count - 1)).mean()).item()
     if variance is None or variance > base_rate * (1 - base_rate) / 2:

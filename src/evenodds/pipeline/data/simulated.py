@@ -9,19 +9,19 @@ from pathlib import Path
 import polars as pl
 
 from evenodds._core import EvenoddsError
-from evenodds.pipeline.data.features import LABEL
+from evenodds.pipeline.data.features import LABEL, Fetched
 from evenodds.pipeline.data.kernels import repeatable_environment
 from evenodds.pipeline.data.settings import Simulated
 
 
-def read(settings: Simulated, downloads: Path) -> pl.DataFrame:
+def read(settings: Simulated, downloads: Path) -> Fetched:
     """Simulate in another process, since the rows' last digits depend on OpenBLAS's kernels."""
     command = [sys.executable, "-m", __name__, json.dumps(settings.arguments)]
     done = subprocess.run(command, capture_output=True, env=repeatable_environment())
     if done.returncode:
         cause = done.stderr.decode().strip().rpartition("\n")[2]
         raise EvenoddsError(f"Correct dataset.arguments: {cause}")
-    return pl.read_ipc(io.BytesIO(done.stdout))
+    return Fetched(pl.read_ipc(io.BytesIO(done.stdout)))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from evenodds._core import EvenoddsError
 from evenodds.pipeline.data.balancing import balance_rows
-from evenodds.pipeline.data.features import LABEL, RESERVED
+from evenodds.pipeline.data.features import LABEL, RESERVED, Fetched
 from evenodds.pipeline.data.keys import READERS, dataset_key, rows_key
 from evenodds.pipeline.data.settings import Dataset, DataSettings
 from evenodds.pipeline.data.splitting import split_rows
@@ -16,20 +16,21 @@ from evenodds.pipeline.parquet import read_note, read_table, write_table
 from evenodds.pipeline.workspace import BALANCED, DATASET, MAIN, SPLIT, store
 
 
-def read_dataset(settings: Dataset, downloads: Path) -> pl.DataFrame:
-    table: pl.DataFrame = import_module(READERS[settings.kind]).read(settings, downloads)
-    return table
+def read_dataset(settings: Dataset, downloads: Path) -> Fetched:
+    found: Fetched = import_module(READERS[settings.kind]).read(settings, downloads)
+    return found
 
 
 def fetch(settings: DataSettings, folder: Path) -> None:
     key = dataset_key(settings.dataset)
-    write_table(folder / DATASET, read_dataset(settings.dataset, store() / "downloads"), key)
+    rows, notations = read_dataset(settings.dataset, store() / "downloads")
+    write_table(folder / DATASET, rows, key=key, notations=notations)
 
 
 def balance(settings: DataSettings, folder: Path) -> None:
     labels = _read_current(folder / DATASET, dataset_key(settings.dataset), [LABEL])[LABEL]
     kept = balance_rows(labels.to_numpy(), settings.balance, settings.seed)
-    write_table(folder / BALANCED, kept, rows_key(settings, "balance"))
+    write_table(folder / BALANCED, kept, key=rows_key(settings, "balance"))
 
 
 def split(settings: DataSettings, folder: Path) -> None:
@@ -37,11 +38,11 @@ def split(settings: DataSettings, folder: Path) -> None:
     columns = _read_current(folder / DATASET, dataset_key(settings.dataset), list(RESERVED))
     rows = kept.hstack(columns[kept["row"]])
     parts = split_rows(rows, settings.split, settings.balance, settings.seed)
-    write_table(folder / SPLIT, parts, rows_key(settings, "balance", "split"))
+    write_table(folder / SPLIT, parts, key=rows_key(settings, "balance", "split"))
 
 
 def _read_current(path: Path, key: str, columns: list[str] | None = None) -> pl.DataFrame:
-    if read_note(path) != key:
+    if read_note(path).get("key") != key:
         raise EvenoddsError(f"{path} is missing, damaged or out of date. Run `dvc repro`.")
     return read_table(path, columns)
 
@@ -51,7 +52,7 @@ def prepare_data(settings: DataSettings) -> Path:
     keys = {DATASET: dataset_key(settings.dataset), SPLIT: rows_key(settings, "balance", "split")}
 
     def is_current(folder: Path) -> bool:
-        return all(read_note(folder / name) == key for name, key in keys.items())
+        return all(read_note(folder / name).get("key") == key for name, key in keys.items())
 
     if is_current(MAIN.data):
         return MAIN.data.resolve()

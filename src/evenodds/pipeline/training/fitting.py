@@ -10,8 +10,8 @@ import polars as pl
 from evenodds._core import write_json
 from evenodds.models import Adapter, Prediction, adapter_class
 from evenodds.pipeline.data.features import LABEL, Encoder
-from evenodds.pipeline.parquet import read_table, write_table
-from evenodds.pipeline.training.outputs import ENCODER, HELD_OUT, member, of_fold
+from evenodds.pipeline.parquet import read_note, read_table, write_table
+from evenodds.pipeline.training.outputs import ENCODER, HELD_OUT, NOTATIONS, member, of_fold
 from evenodds.pipeline.workspace import DATASET, SPLIT
 
 
@@ -66,8 +66,10 @@ def train(
             model = fit(is_train & ~in_fold, fold)
             parts.append(tabulate(in_fold, model).with_columns(split=pl.lit("calib")))
             held = held.with_columns(**_columns(model.predict(rows.filter(is_valid)), fold))
-    note = {"training_rows": is_train.sum(), "losses": losses}
-    write_table(out / HELD_OUT, pl.concat([held, *parts], how="diagonal"), note)
+    table = pl.concat([held, *parts], how="diagonal")
+    write_table(out / HELD_OUT, table, training_rows=is_train.sum(), losses=losses)
+    if notations := read_note(data / DATASET)["notations"]:
+        write_json(out / NOTATIONS, notations)
 
 
 def _columns(prediction: Prediction, fold: int | None = None) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The names of what training writes."""
 
-HELD_OUT, ENCODER = "predictions.parquet", "encoder.json"
+HELD_OUT, ENCODER, NOTATIONS = "predictions.parquet", "encoder.json", "notations.json"
 
 
 def member(fold: int | None) -> str:
