@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from evenodds._core import EvenoddsError, Floats, ScoreType, digest, write_json
+from evenodds._core import EvenoddsError, Floats, ScoreType, check_bins, digest, write_json
 from evenodds.calibration._curves import Curve
 from evenodds.calibration._fitted import Candidate, Fitted
 
@@ -44,7 +44,9 @@ def to_document(fitted: Fitted) -> dict[str, Any]:
         "curve": _encode(fitted.curve),
         "candidates": [candidate._asdict() for candidate in fitted.candidates],
     }
-    return content | {"checksum": digest(content)}
+    # Notes change no prediction. They stay out of the checksum, so that a reader may ignore them.
+    notes = {name: getattr(fitted, name) for name in ("bins", "strategy", "unit_share")}
+    return content | {"checksum": digest(content), "notes": notes}
 
 
 def from_document(document: Any) -> Fitted:
@@ -63,7 +65,25 @@ def from_document(document: Any) -> Fitted:
         for entry in document["candidates"]
     )
     curve = _decode(document["curve"])
-    fitted = Fitted(str(document["method"]), document["score_type"], (low, high), curve, candidates)
+    notes = dict(document.get("notes", {}))
+    bins, strategy, share = (
+        notes.get("bins", 10),
+        notes.get("strategy", "uniform"),
+        notes.get("unit_share"),
+    )
+    check_bins(bins, strategy)
+    if share is not None and not 0 < share <= 1:
+        raise ValueError("unit_share lies outside (0, 1]")
+    fitted = Fitted(
+        str(document["method"]),
+        document["score_type"],
+        (low, high),
+        curve,
+        candidates,
+        bins,
+        strategy,
+        share,
+    )
     # The checksum covers the values and not the text, so a reformatted file still opens.
     if document["version"] != VERSION or to_document(fitted)["checksum"] != document["checksum"]:
         raise ValueError("its content does not match its checksum")
