@@ -1,213 +1,429 @@
 """Any classifier, with a calibrator behind it."""
 
-from typing import Any, Self
+import copy
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils import column_or_1d, get_tags
+from sklearn.utils.metadata_routing import UNUSED
 
-from evenodds._core import (
-    EvenoddsError,
-    Floats,
-    as_labels,
-    as_weights,
-    positive_class,
-    same_length,
-    spelling,
-)
-from evenodds.calibration import Calibrator, NotCalibratedError, method_named
+from evenodds._core import EvenoddsError, Floats, ScoreType, unknown
+from evenodds.calibration import METHODS, Calibrator, NotCalibratedError
 from evenodds.metrics import Audit, audit
-from evenodds.models._adapter import Adapter, Prediction, Vector
-from evenodds.models._folds import take, unshuffled_folds
-from evenodds.models._register import adapter_class, library_of
+from evenodds.models._adapter import Adapter, Part, Prediction, Scorer, Vector
+from evenodds.models._calibrators import SCIKIT_LEARN, scores_of
+from evenodds.models._classes import Classes, as_column, distinct
+from evenodds.models._features import as_indexable, check_names, check_width, column_names
+from evenodds.models._members import Sample, calibrate_members, cross_fit, predict_positive
+from evenodds.models._register import wrap
+from evenodds.models._routing import make_router, route
+from evenodds.models._splits import is_fold_count, make_splits, runs_forward
+from evenodds.models._training import Trainer
+
+LEARNT = ("adapters_", "calibrators_", "classes_", "n_features_in_", "feature_names_in_")
 
 
-class CalibratedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A scikit-learn, H2O or Keras classifier whose probabilities are calibrated.
+class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
+    """A binary classifier whose probabilities are calibrated.
 
     Either `calibrate` a trained model on held-out rows (after `train`, if it is untrained), or
     `fit`, which does both by cross-validation. Training always works on a copy of the model.
 
     Parameters
     ----------
-    model : classifier
-        Trained or not. A Keras network ends in one unit, or in two.
+    model : classifier, optional
+        An estimator with scikit-learn's interface, an H2O or Keras model, a trained LightGBM,
+        XGBoost, CatBoost or PyTorch model, or a function from rows to scores. By default, a
+        linear support vector machine.
     method : str
-        One of `evenodds.METHODS`.
-    cv : int
-        The folds of `fit`.
-    pos_label : object
-        The positive class. Not needed for 0/1, -1/1, true/false or yes/no.
-    fit_options : dict
+        One of `evenodds.METHODS`, or "sigmoid". With "sigmoid", "isotonic" and "temperature",
+        the probabilities are those of scikit-learn's `CalibratedClassifierCV`.
+    cv : int, splitter, list of (train, test) pairs, or "prefit"
+        The folds of `fit`. A number gives stratified folds in row order, or of whole groups if
+        `fit` is given `groups`. With "prefit", `fit` only calibrates.
+    ensemble : bool or "auto"
+        Whether `fit` keeps a model and a calibrator for each fold, or one of each for all rows.
+        "auto" is True unless the model is a `FrozenEstimator`.
+    n_jobs : int, optional
+        How many folds train at once. H2O and Keras models train one at a time.
+    pos_label : object, optional
+        The positive class. By default 1, true or yes, or else the class that sorts last.
+    fit_options : dict, optional
         Passed to the library's training call, such as `{"epochs": 10}` for Keras.
+    score_type : {"probability", "margin"}, optional
+        What the model's output is, for a model that does not make it plain.
+    validation_fraction : float or None
+        The share of its training rows that a boosted model stops by, if it is set to stop early
+        and is given no `eval_set`. None holds out no rows.
 
     Attributes
     ----------
     classes_ : ndarray of shape (2,)
         The labels in sorted order, as the columns of `predict_proba` are.
+    pos_label_ : object
+        The class whose probability the calibrators give.
+    models_ : list
+        The trained models, as their library made them.
     calibrators_ : list of Calibrator
-        One after `calibrate`; one for each fold after `fit`.
+        One for each of `models_`.
+    score_type_ : {"probability", "margin"}
+        What the calibrators take. `predict_scores` gives those very numbers.
+    n_features_in_, feature_names_in_ : int, ndarray
+        The number and names of the columns, where the rows have them.
 
     Examples
     --------
     >>> from sklearn.datasets import make_classification
     >>> from sklearn.svm import LinearSVC
     >>> X, y = make_classification(300, random_state=0)
-    >>> CalibratedModel(LinearSVC()).fit(X, y).predict_proba(X[:3]).shape
-    (3, 2)
+    >>> model = CalibratedModel(LinearSVC()).fit(X, y)
+    >>> model.predict_proba(X[:3]).shape, len(model.models_), model.score_type_
+    ((3, 2), 5, 'margin')
     """
+
+    # Under metadata routing, the splitter and the model ask for groups themselves.
+    __metadata_request__fit = {"groups": UNUSED}
+
+    # A calibrator of 0.2.0 for a positive class that sorts first took its probability from the
+    # margin, whatever the model's own was.
+    _mirrors_margin = False
 
     def __init__(
         self,
-        model: Any,
+        model: Any = None,
         method: str = "auto",
         *,
-        cv: int = 5,
+        cv: Any = 5,
+        ensemble: bool | Literal["auto"] = "auto",
+        n_jobs: int | None = None,
         pos_label: object = None,
         fit_options: dict[str, Any] | None = None,
+        score_type: ScoreType | None = None,
+        validation_fraction: float | None = 0.1,
     ) -> None:
-        library_of(model)
         self.model = model
         self.method = method
         self.cv = cv
+        self.ensemble = ensemble
+        self.n_jobs = n_jobs
         self.pos_label = pos_label
         self.fit_options = fit_options
+        self.score_type = score_type
+        self.validation_fraction = validation_fraction
 
-    def train(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:  # noqa: N803
-        """Train a copy of the model. Any earlier calibration is dropped."""
-        labels, weights = self._labelled(X, y, sample_weight)
-        self.adapters_ = [self._trained(X, labels, weights)]
-        self.calibrators_: list[Calibrator] = []
-        return self
+    def train(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+        **params: Any,
+    ) -> Self:
+        """Train a copy of the model, with `params`. Any earlier calibration is dropped."""
+        sample = self._sample(X, y, sample_weight, groups)
+        if self._is_frozen:
+            return self._keep([self._trained_given()], [], sample)
+        return self._keep([self._trainer(sample, params)[0].train()], [], sample)
 
-    def calibrate(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:  # noqa: N803
+    def calibrate(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the calibrator on rows that the model was not trained on."""
-        adapters = self._adapters()
-        labels, weights = self._labelled(X, y, sample_weight)
-        self.calibrators_ = [self._calibrator(each, X, labels, weights) for each in adapters]
-        self.adapters_ = adapters
-        return self
+        scorers, sample = self._scorers(), self._sample(X, y, sample_weight)
+        self._check_columns(scorers[0], X)
+        return self._keep(*calibrate_members(scorers, sample, self.method), sample)
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:  # noqa: N803
-        """Train a copy on all folds but one and calibrate it on that one; average the copies."""
-        labels, weights = self._labelled(X, y, sample_weight)
-        folds = unshuffled_folds(labels, self.cv)
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+        **params: Any,
+    ) -> Self:
+        """Train copies by cross-validation, and calibrate them on the rows that they did not see.
 
-        def part(member: Vector) -> tuple[Any, Vector, Vector | None]:
-            rows = np.flatnonzero(member)
-            return take(X, rows), labels[rows], None if weights is None else weights[rows]
+        `groups` keep a subject's rows in one fold. `params` go to the model's training call, and
+        any with one value for each row are cut to each fold.
+        """
+        if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+            y = column_or_1d(y, warn=True)  # as every scikit-learn classifier does
+        sample = self._sample(X, y, sample_weight, groups)
+        if self._is_frozen:
+            given, splits = self._trained_given(), None
+            self._check_columns(given, X, seen=False)
+            if self.ensemble != "auto" and self.ensemble and not isinstance(self.cv, str):
+                options = {} if groups is None else {"groups": sample.groups}
+                splits = make_splits(self.cv, X, sample.labels, options)
+            return self._keep(*calibrate_members([given], sample, self.method, splits), sample)
+        trainer, split_options = self._trainer(sample, params)
+        splits = make_splits(self.cv, trainer.whole.features, sample.labels, split_options)
+        members = cross_fit(
+            replace(trainer, forward=runs_forward(splits)),
+            sample,
+            splits,
+            self.method,
+            ensemble=bool(self.ensemble),
+            n_jobs=self.n_jobs,
+            check_order=is_fold_count(self.cv) and groups is None,
+        )
+        return self._keep(*members, sample)
 
-        self.adapters_ = [self._trained(*part(folds != fold)) for fold in range(self.cv)]
-        self.calibrators_ = [
-            self._calibrator(adapter, *part(folds == fold))
-            for fold, adapter in enumerate(self.adapters_)
-        ]
-        return self
-
-    def predict_proba(self, X: Any, *, calibrated: bool = True) -> Floats:  # noqa: N803
+    def predict_proba(self, X: Any, *, calibrated: bool = True) -> Floats:
         """Each class's probability, of shape (n, 2). A raw margin is read as log-odds."""
-        positive = self._chance(X, calibrated)
-        columns = np.column_stack([1 - positive, positive])
-        return columns[:, ::-1] if self._first_is_positive() else columns
+        classes = self._classes(calibrated)
+        positive = self._chance(X, classes, calibrated)
+        columns = [1 - positive, positive]
+        return np.column_stack(columns if classes.positive else columns[::-1])
 
-    def predict(self, X: Any, *, calibrated: bool = True) -> Vector:  # noqa: N803
+    def predict(self, X: Any, *, calibrated: bool = True) -> Vector:
         """The positive label where its probability is 0.5 or above, and the other elsewhere."""
-        is_second = (self._chance(X, calibrated) >= 0.5) != self._first_is_positive()
-        classes = getattr(self, "classes_", None)
-        if classes is None:
-            classes = np.array(self._adapters()[0].classes or [0, 1])
-        return np.asarray(classes[is_second.astype(int)])
+        classes = self._classes(calibrated)
+        is_positive = self._chance(X, classes, calibrated) >= 0.5
+        return classes.labels[np.where(is_positive, classes.positive, 1 - classes.positive)]
+
+    def predict_scores(self, X: Any) -> Floats:
+        """What each calibrator takes for these rows, of shape (n, len(calibrators_))."""
+        return np.column_stack(self._scores(X, self._classes(calibrated=True)))
 
     def audit(
         self,
-        X: Any,  # noqa: N803
+        X: Any,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
         calibrated: bool = True,
     ) -> Audit:
         """All metrics, on rows that were used for neither training nor calibration."""
-        chance = self._chance(X, calibrated)
-        return audit(_column(y), chance, sample_weight=sample_weight, pos_label=self.pos_label)
+        labels = as_column(y)
+        classes = self._classes(calibrated, distinct(labels))
+        chance = self._chance(X, classes, calibrated)
+        return audit(classes.are_positive(labels), chance, sample_weight=sample_weight)
 
-    def _given(self) -> Adapter:
-        return adapter_class(library_of(self.model))(self.model, self.fit_options)
+    def explain(self) -> str:
+        """What the calibrators take and give, and what each of them fitted."""
+        self._check_calibrated()
+        count = len(self.calibrators_)
+        model = self.models_[0]
+        name = getattr(model, "__name__", type(model).__name__)
+        subject = "The calibrator takes" if count == 1 else f"Each of {count} calibrators takes"
+        taken = {"margin": "a margin, not a probability,", "probability": "a probability"}
+        lines = [
+            f"{subject} {taken[self.score_type_]} from {name}, and gives the probability of "
+            f"{self.pos_label_!r}." + (" Their probabilities are averaged." if count > 1 else "")
+        ]
+        return "\n\n".join(lines + [calibrator.explain() for calibrator in self.calibrators_])
 
-    def _adapters(self) -> list[Adapter]:
-        adapters = getattr(self, "adapters_", None) or [self._given()]
-        if not adapters[0].is_trained:
-            raise NotCalibratedError("The model is not trained. Call train(X, y) or fit(X, y).")
-        return adapters
+    @property
+    def models_(self) -> list[Any]:
+        if not self._is_current:
+            raise NotCalibratedError("There are no trained models. Call fit, train or calibrate.")
+        return [scorer.model for scorer in self.adapters_]
 
-    def _labelled(self, features: Any, y: Any, weights: Any) -> tuple[Vector, Vector | None]:
-        method_named(self.method)
-        labels = _column(y)
-        is_positive = as_labels(labels, self.pos_label)
-        same_length(
-            features.shape[0] if hasattr(features, "shape") else len(features), is_positive, "y"
+    @property
+    def pos_label_(self) -> Any:
+        if not self._is_current:
+            raise NotCalibratedError("No labels have been seen. Call fit, train or calibrate.")
+        return self._known_classes.pos_label
+
+    @property
+    def score_type_(self) -> ScoreType:
+        self._check_calibrated()
+        return self.calibrators_[0].score_type
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. A change to the model drops all that was learnt with the old one."""
+        super().set_params(**params)
+        if any(name.startswith("model__") for name in params) or not self._is_current:
+            self._forget()
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        return make_router(self, None if self._is_frozen else self._model, self.cv)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._is_current and bool(self.calibrators_)
+
+    def __sklearn_clone__(self) -> Self:
+        shell = copy.copy(self)
+        shell.model = shell.fit_options = None
+        twin: Self = BaseEstimator.__sklearn_clone__(shell)
+        twin.fit_options = copy.copy(self.fit_options)
+        if self.model is not None:
+            twin.model = self.model if self._is_frozen else wrap(self.model).cloned_model()
+        return twin
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        if isinstance(self._model, BaseEstimator):
+            own = get_tags(self._model)
+            tags.input_tags = replace(own.input_tags)
+            tags.input_tags.pairwise &= not self._is_frozen  # its columns are not these rows
+            tags.non_deterministic = own.non_deterministic
+        return tags
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "ensemble" not in state:  # pickled by 0.2.0
+            state = CalibratedModel().get_params() | state
+            if "adapters_" in state:
+                classes = Classes.choose(state["classes_"], state["pos_label"])
+                state |= {"_source": state["model"], "_known_classes": classes}
+                state["_mirrors_margin"] = True
+        super().__setstate__(state)
+
+    @property
+    def _model(self) -> Any:
+        if self.model is not None:
+            return self.model
+        from sklearn import config_context
+        from sklearn.svm import LinearSVC
+
+        with config_context(enable_metadata_routing=True):
+            return LinearSVC(random_state=0).set_fit_request(sample_weight=True)
+
+    @property
+    def _is_frozen(self) -> bool:
+        is_prefit = isinstance(self.cv, str) and self.cv == "prefit"
+        return is_prefit or isinstance(self.model, FrozenEstimator)
+
+    @property
+    def _is_current(self) -> bool:
+        """Whether something was learnt, and with the model that is set now."""
+        return hasattr(self, "adapters_") and self._source is self.model
+
+    def _given(self) -> Scorer:
+        if self.score_type not in (None, "probability", "margin"):
+            raise unknown("score type", self.score_type, ["probability", "margin"])
+        model = self._model
+        return wrap(
+            model.estimator if isinstance(model, FrozenEstimator) else model, self.score_type
         )
-        if is_positive.all() or not is_positive.any():
-            raise EvenoddsError("y holds only one class. Add rows of the other class.")
-        self.classes_ = np.unique(labels)
-        return np.ravel(labels), as_weights(weights, len(is_positive))
 
-    def _first_is_positive(self) -> bool:
-        if not hasattr(self, "classes_"):
-            return False
-        classes = self.classes_.tolist()
-        return bool(positive_class(classes, self.pos_label) == classes[0])
+    def _trained_given(self) -> Scorer:
+        given = self._given()
+        if not given.is_trained:
+            cure = "Call train(X, y) or fit(X, y)."
+            if self._is_frozen or not isinstance(given, Adapter):
+                cure = "Train it before you wrap it."
+            raise NotCalibratedError(f"The model is not trained. {cure}")
+        return given
 
-    def _trained(self, features: Any, labels: Vector, weights: Vector | None) -> Adapter:
-        adapter = self._given().untrained()
-        adapter.fit(features, labels, weights, lambda share: None)
-        return adapter
+    def _scorers(self) -> list[Scorer]:
+        """The copies that were trained here, or else the given model as it is now."""
+        if self._is_current and not self._holds_given:
+            return self.adapters_
+        return [self._trained_given()]
 
-    def _raw(self, adapter: Adapter, features: Any) -> Prediction:
-        """The model's prediction for the positive class, wherever it keeps that class."""
-        prediction = adapter.predict(features)
-        if not hasattr(self, "classes_") or adapter.classes is None:
-            return prediction
-        ours, theirs = _words(self.classes_.tolist()), _words(adapter.classes)
-        if sorted(ours) != sorted(theirs):
+    @property
+    def _holds_given(self) -> bool:
+        return self.adapters_[0].model is self._given().model
+
+    def _sample(self, features: Any, y: Any, weights: Any, groups: Any = None) -> Sample:
+        if self.method not in (*METHODS, *SCIKIT_LEARN):
+            raise unknown("method", self.method, sorted({*METHODS, *SCIKIT_LEARN}))
+        if self.ensemble not in (True, False, "auto"):
+            raise EvenoddsError(f"ensemble is {self.ensemble!r}. Pass True, False or 'auto'.")
+        return Sample.check(features, y, weights, groups, self.pos_label)
+
+    def _trainer(self, sample: Sample, params: dict[str, Any]) -> tuple[Trainer, dict[str, Any]]:
+        """What trains the copies, and the options of the splitter."""
+        given, fraction = self._given(), self.validation_fraction
+        if not isinstance(given, Adapter):
             raise EvenoddsError(
-                f"The model was trained on the classes {adapter.classes}, but y holds "
-                f"{self.classes_.tolist()}. Use the same labels."
+                f"A {type(given.model).__name__} cannot be trained again here. Call "
+                "calibrate(X, y), or fit with cv='prefit', on rows that it was not trained on."
             )
-        positive = ours[0 if self._first_is_positive() else 1]
-        return prediction.of_first_class() if positive == theirs[0] else prediction
+        if fraction is not None and not (isinstance(fraction, Real) and 0 < fraction < 1):
+            raise EvenoddsError(f"validation_fraction is {fraction!r}. Pass a share below 1.")
+        routes = route(self, given, sample.weights, sample.groups, params)
+        options = (self.fit_options or {}) | routes.model_options
+        whole = Part(as_indexable(sample.features), sample.labels, routes.weights, options)
+        groups = routes.split_options.get("groups")
+        trainer = Trainer(given, whole, sample.classes, groups, fraction)
+        return trainer, routes.split_options
 
-    def _calibrator(
-        self, adapter: Adapter, features: Any, labels: Vector, weights: Vector | None
-    ) -> Calibrator:
-        probability, log_odds = self._raw(adapter, features)
-        calibrator = Calibrator(self.method, pos_label=self.pos_label)
-        if log_odds is None or method_named(self.method).prefers_probabilities:
-            return calibrator.fit(probability, labels, weights)
-        calibrator.score_type = "margin"
-        return calibrator.fit(log_odds, labels, weights)
+    def _forget(self) -> None:
+        for name in (*LEARNT, "_source", "_known_classes", "_mirrors_margin"):
+            vars(self).pop(name, None)
 
-    def _chance(self, features: Any, calibrated: bool) -> Floats:
-        if calibrated and not getattr(self, "calibrators_", None):
+    def _keep(self, scorers: list[Scorer], calibrators: list[Calibrator], sample: Sample) -> Self:
+        """Replace all that was learnt, at once, so that a failure leaves the last state whole."""
+        self._forget()
+        self.adapters_: list[Scorer] = scorers
+        self.calibrators_: list[Calibrator] = calibrators
+        self.classes_ = sample.classes.labels
+        self._known_classes: Classes = sample.classes
+        self._source: Any = self.model
+        shape = getattr(sample.features, "shape", ())
+        if isinstance(shape, tuple) and len(shape) > 1:
+            self.n_features_in_ = shape[1]
+        elif scorers[0].kernel_columns is not None:
+            self.n_features_in_ = len(sample.features[0])
+        elif count := getattr(scorers[0].model, "n_features_in_", None):
+            self.n_features_in_ = count
+        if names := column_names(sample.features):
+            self.feature_names_in_ = np.array(names, object)
+        return self
+
+    def _check_calibrated(self) -> None:
+        if not self.__sklearn_is_fitted__():
             raise NotCalibratedError(
                 "The model is not calibrated. Call calibrate(X, y) on held-out rows or fit(X, y), "
                 "or ask for raw predictions with calibrated=False."
             )
-        raw = [self._raw(adapter, features) for adapter in self._adapters()]
-        chances = [prediction.probability for prediction in raw]
+
+    def _check_columns(self, scorer: Scorer, features: Any, *, seen: bool = True) -> None:
+        """Refuse columns that the model would take, by their places, for others."""
+        is_seen = seen and self._is_current
+        if scorer.kernel_columns is not None:
+            check_width(features, self.n_features_in_)
+        known = getattr(self, "feature_names_in_", None) if is_seen else None
+        check_names(features, scorer.column_order(None if known is None else list(known)))
+
+    def _classes(self, calibrated: bool, found: Vector | None = None) -> Classes:
+        """The classes that were learnt; or else those `found` in y, or the model's own."""
         if calibrated:
+            self._check_calibrated()
+        if self._is_current:
+            return self._known_classes
+        if found is not None and len(found) == 2:
+            return Classes.choose(found, self.pos_label)
+        if (own := self._trained_given().classes) is None:
+            return Classes(np.array([0, 1]), 1)
+        if len(own) != 2:
+            raise EvenoddsError(f"The model has {len(own)} classes. Train it on two.")
+        return Classes.choose(np.array(own), self.pos_label)
+
+    def _scores(self, features: Any, classes: Classes) -> list[Floats]:
+        self._check_columns(self.adapters_[0], features)
+        scores = []
+        for scorer, calibrator in zip(self.adapters_, self.calibrators_, strict=True):
+            score_type = calibrator.score_type
+            if self._mirrors_margin and classes.is_scored_negative(scorer):
+                prediction = predict_positive(scorer, features, classes)
+                if prediction.log_odds is not None:
+                    prediction = Prediction.from_log_odds(prediction.log_odds)
+            else:
+                prediction = predict_positive(scorer, features, classes, score_type)
+            scores.append(scores_of(prediction, score_type))
+        return scores
+
+    def _chance(self, features: Any, classes: Classes, calibrated: bool) -> Floats:
+        """The probability of the positive class, averaged over the models."""
+        if calibrated:
+            pairs = zip(self.calibrators_, self._scores(features, classes), strict=True)
+            chances = [calibrator.fitted_.predict(scores) for calibrator, scores in pairs]
+        else:
+            scorers = self.adapters_ if self._is_current else [self._trained_given()]
+            self._check_columns(scorers[0], features)
             chances = [
-                calibrator.predict(prediction.score(calibrator.score_type))
-                for calibrator, prediction in zip(self.calibrators_, raw, strict=True)
+                predict_positive(scorer, features, classes, "probability").probability
+                for scorer in scorers
             ]
-        return np.asarray(np.mean(chances, axis=0))
-
-
-def _column(y: Any) -> Vector:
-    if hasattr(y, "frame_id"):
-        return np.array([row[0] for row in y.as_data_frame(use_pandas=False, header=False)])
-    return np.asarray(y)
-
-
-def _words(classes: list[Any]) -> list[str]:
-    """Labels as text, since H2O keeps them so, with booleans as the numbers they equal."""
-    return [{"false": "0", "true": "1"}.get(word, word) for word in map(spelling, classes)]
+        return np.asarray(sum(chances) / len(chances))

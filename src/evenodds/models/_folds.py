@@ -1,20 +1,9 @@
 """Parts of the rows that a model is trained on."""
 
-from typing import Any
-
 import numpy as np
 
 from evenodds._core import EvenoddsError
 from evenodds.models._adapter import Vector
-
-
-def take(features: Any, rows: Vector) -> Any:
-    """Some rows of an array, a list, a sparse matrix, or a pandas, polars or H2O frame."""
-    if hasattr(features, "frame_id"):
-        return features[rows.tolist(), :]
-    from sklearn.utils import _safe_indexing  # public despite its name
-
-    return _safe_indexing(features, rows)
 
 
 def unshuffled_folds(labels: Vector, folds: int, groups: Vector | None = None) -> Vector:

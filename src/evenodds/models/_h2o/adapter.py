@@ -1,8 +1,9 @@
 """H2O's binomial estimators."""
 
 import atexit
-import inspect
+import copyreg
 import io
+import tempfile
 import time
 import warnings
 from collections.abc import Iterator
@@ -14,13 +15,15 @@ import h2o
 import numpy as np
 
 from evenodds._core import EvenoddsError
-from evenodds.models._adapter import Adapter, OnProgress, Prediction, Vector, instantiate
-from evenodds.models._h2o.frames import ROW, fetch, sent
+from evenodds.models._adapter import Adapter, OnProgress, Prediction, Scorer, Vector, instantiate
+from evenodds.models._features import column_names
+from evenodds.models._h2o.columns import Known, needed_columns
+from evenodds.models._h2o.frames import ROW, fetch, removing, sent
 from evenodds.models._h2o.server import private_server
+from evenodds.models._h2o.settings import assign_columns, copy_to_train
 
 LABEL, WEIGHT = "evenodds_label", "evenodds_weight"
 SMALLEST = 5e-324
-SET_BY_TRAINING = {"model_id", "training_frame", "response_column", "ignored_columns"}
 
 
 @contextmanager
@@ -32,10 +35,18 @@ def _connected() -> Iterator[None]:
         atexit.register(stack.close)
     with redirect_stdout(io.StringIO()), warnings.catch_warnings():  # it draws progress bars
         warnings.filterwarnings("ignore", "Dropping bad and constant columns")
+        warnings.filterwarnings("ignore", "Test/Validation dataset is missing (weights|fold) col")
         yield
 
 
 class H2OAdapter(Adapter):
+    @classmethod
+    def kind_for(cls, model: Any) -> type[Scorer] | None:
+        if not isinstance(model, h2o.model.ModelBase):
+            return None
+        _allow_pickling(model)
+        return cls
+
     @classmethod
     def session(cls) -> AbstractContextManager[None]:
         return private_server()
@@ -47,11 +58,17 @@ class H2OAdapter(Adapter):
             model.seed = seed
         return cls(model, settings["fit"])
 
-    def untrained(self) -> Self:
-        kind = type(self.model)
-        names = inspect.signature(kind).parameters.keys() - SET_BY_TRAINING
-        settings = {name: value for name, value in self.model._parms.items() if name in names}
-        return type(self)(kind(**settings), self.fit_options)
+    def untrained(self, features: Any) -> Self:
+        names = column_names(features) or []
+        return type(self)(
+            copy_to_train(self.model, names), self.fit_options, score_type=self.score_type
+        )
+
+    def cloned_model(self) -> Any:
+        """A trained model stays trained: the columns decide which settings its copies need."""
+        twin = object.__new__(type(self.model))
+        vars(twin).update(vars(self.model), _parms=dict(self.model._parms))
+        return twin
 
     @property
     def is_trained(self) -> bool:
@@ -72,35 +89,38 @@ class H2OAdapter(Adapter):
     ) -> None:
         target = self._numbered(labels)
         columns = {LABEL: target} if weights is None else {LABEL: target, WEIGHT: weights}
-        with _connected(), sent(features, **columns) as frame:
+        with _connected(), sent(features, None, **columns) as frame:
             frame[LABEL] = frame[LABEL].asfactor()
-            self.model.start(
-                x=[name for name in frame.names if name not in (ROW, LABEL, WEIGHT)],
-                y=LABEL,
-                training_frame=frame,
-                weights_column=None if weights is None else WEIGHT,
-                **self.fit_options,
-            )
+            names = [name for name in frame.names if name not in (ROW, LABEL, WEIGHT)]
+            weight = None if weights is None else WEIGHT
+            roles = assign_columns(self.model, self.fit_options, names, weight)
+            self.model.start(y=LABEL, training_frame=frame, **roles)
             # H2O's own polling swallows Ctrl-C, and retries a dead server for 90 seconds.
-            address = f"GET /3/Jobs/{self.model._job.job_key}"
+            address, pause = f"GET /3/Jobs/{self.model._job.job_key}", 0.02
             while (job := h2o.api(address)["jobs"][0])["status"] in ("CREATED", "RUNNING"):
                 on_progress(job["progress"])
-                time.sleep(0.5)
+                time.sleep(pause := min(1.5 * pause, 0.5))
             self.model.join()
+        _allow_pickling(self.model)
 
     def predict(self, features: Any) -> Prediction:
         """Log-odds come from both probabilities: either alone rounds to 1 and loses the ranking."""
         _ = self.classes
-        with _connected(), sent(features) as frame:
-            needed = self.model._model_json["output"]["names"][:-1]
-            if missing := [name for name in needed if name not in (*frame.names, WEIGHT)]:
+        with _connected(), sent(features, Known.by(self.model)) as frame:
+            if missing := [name for name in needed_columns(self.model) if name not in frame.names]:
                 raise EvenoddsError(  # H2O itself would fill them in and carry on
                     f"The rows lack the columns {missing[:5]} that the H2O model was trained on. "
                     "Pass a data frame with those names."
                 )
-            answer = self.model.predict(frame)[:, 1:3].cbind(frame[ROW])
-            first, second, _ = fetch(answer, frame.nrow).to_numpy().T
+            answer = self.model.predict(frame)
+            with removing(answer.frame_id):
+                first, second, _ = fetch(answer[:, 1:3].cbind(frame[ROW]), frame.nrow).to_numpy().T
+        if self.score_type == "probability":
+            return Prediction(second)
         return Prediction(second, np.log(second.clip(SMALLEST)) - np.log(first.clip(SMALLEST)))
+
+    def discard(self) -> None:
+        h2o.remove(self.model)
 
     def losses(self) -> list[float]:
         """H2O scores by the clock, and so not repeatably, unless it scores each iteration."""
@@ -116,6 +136,27 @@ class H2OAdapter(Adapter):
     def load(cls, folder: Path) -> Self:
         with _connected():
             return cls(h2o.upload_model(str(folder.resolve() / "model.h2o")))
+
+
+def _allow_pickling(model: Any) -> None:
+    """A trained model is a handle on the cluster, of a class that H2O makes up as it runs."""
+    if model._model_json is not None:
+        copyreg.pickle(type(model), _download)
+
+
+def _download(model: Any) -> tuple[Any, ...]:
+    with tempfile.TemporaryDirectory(prefix="evenodds-h2o-") as folder:
+        H2OAdapter(model).save(Path(folder))
+        return restore_model, (Path(folder, "model.h2o").read_bytes(),)
+
+
+def restore_model(content: bytes) -> Any:
+    """A pickled model, uploaded to the cluster. Pickles hold this function's name."""
+    with tempfile.TemporaryDirectory(prefix="evenodds-h2o-") as folder:
+        Path(folder, "model.h2o").write_bytes(content)
+        model = H2OAdapter.load(Path(folder)).model
+    _allow_pickling(model)
+    return model
 
 
 ADAPTER = H2OAdapter

@@ -2,16 +2,19 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import h2o
 import numpy as np
 import polars as pl
+from h2o.exceptions import H2OError
 
 from evenodds._core import EvenoddsError
 from evenodds.models._adapter import Vector
+from evenodds.models._features import count_rows
+from evenodds.models._h2o.columns import Known, as_table
 
 ROW = "evenodds_row"
 # H2O's sums depend on how the rows fall into chunks, and it starts a chunk at every 4 MiB of the
@@ -20,17 +23,36 @@ ROW_GROUP = 1 << 22
 
 
 @contextmanager
-def sent(features: Any, **columns: Vector) -> Iterator[Any]:
-    """An H2O frame of the features and the named columns, with the rows numbered."""
+def sent(features: Any, known: Known | None = None, **columns: Vector) -> Iterator[Any]:
+    """An H2O frame of the features and the named columns, with the rows numbered.
+
+    `known` is how a trained model knows its columns.
+    """
     is_there = isinstance(features, h2o.H2OFrame)
-    rows = features.nrow if is_there else len(features)
+    rows = count_rows(features)
     table = pl.DataFrame({ROW: np.arange(rows)} | columns)
-    frame = _upload(table if is_there else table.hstack(_as_table(features).get_columns()))
-    fetch(frame[ROW], rows)
-    key = frame.frame_id
-    yield features.cbind(frame) if is_there else frame
-    h2o.remove(key)
+    if not is_there:
+        table = table.hstack(as_table(features, known or Known()).get_columns())
+    frame = _upload(table)
+    with removing(frame.frame_id):
+        fetch(frame[ROW], rows)
+        whole = features.cbind(frame) if is_there else frame
+        try:
+            yield whole
+        finally:
+            with suppress(H2OError):
+                h2o.remove(whole)
     h2o.api("POST /3/GarbageCollect")  # or the next upload grows the heap around this one's litter
+
+
+@contextmanager
+def removing(key: str) -> Iterator[None]:
+    """Take a frame out of the cluster, which may be the user's, however the block ends."""
+    try:
+        yield
+    finally:
+        with suppress(H2OError):  # a dead server must not hide the error that came first
+            h2o.remove(key)
 
 
 def _upload(table: pl.DataFrame) -> Any:
@@ -43,15 +65,6 @@ def _upload(table: pl.DataFrame) -> Any:
         table.write_parquet(path, compression="snappy", row_group_size=ROW_GROUP, use_pyarrow=True)
         # Uploaded, since H2O refuses to read from hidden folders, /var and other places.
         return h2o.upload_file(str(path), col_types=kinds)
-
-
-def _as_table(features: Any) -> pl.DataFrame:
-    if isinstance(features, pl.DataFrame):
-        return features
-    if hasattr(features, "iloc"):
-        return pl.from_pandas(features.rename(columns=str))
-    matrix = np.asarray(features)
-    return pl.DataFrame({f"C{i + 1}": column for i, column in enumerate(matrix.T)})
 
 
 def fetch(frame: Any, rows: int) -> pl.DataFrame:

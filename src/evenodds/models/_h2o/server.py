@@ -4,8 +4,10 @@ import os
 import secrets
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 
@@ -13,6 +15,8 @@ import h2o
 
 from evenodds._core import EvenoddsError, die_with_parent
 
+LOOPBACK = "127.0.0.1"
+NO_PROXY = "no_proxy"  # it takes precedence over the name in capitals
 START_SECONDS = 180
 JVM_OPTIONS = [
     "-XX:+IgnoreUnrecognizedVMOptions",
@@ -55,13 +59,17 @@ def private_server() -> Iterator[None]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evenodds-h2o-")))
         password = secrets.token_hex(16)
-        jvm = _launch(folder, password)
+        # Linux kills the JVM when the thread that started it ends, and the caller's may end first.
+        jvm = _launch_from_own_thread(folder, password)
         stack.callback(jvm.wait)
         stack.callback(jvm.kill)
         try:
             url = f"http://{_address(folder, jvm)}"
-            with redirect_stdout(None):  # it nags about the version's age
-                connection = h2o.connect(url=url, auth=("evenodds", password), verbose=False)
+            with _without_proxy(), redirect_stdout(None):  # it nags about the version's age
+                connection = h2o.connect(
+                    url=url, auth=("evenodds", password), proxy="(default)", verbose=False
+                )
+            connection._proxies = {"no_proxy": LOOPBACK}
             stack.callback(connection.close)
             # The client would ask /4/sessions, where H2O picks its handler by reflection and, on
             # about one start in ten, picks a bridge method and exits.
@@ -80,13 +88,43 @@ def private_server() -> Iterator[None]:
             ) from error
 
 
+@contextmanager
+def _without_proxy() -> Iterator[None]:
+    """Keep the password from any proxy. H2O's own way of doing so overlooks ALL_PROXY."""
+    before = os.environ.get(NO_PROXY)
+    os.environ[NO_PROXY] = f"{LOOPBACK},{before or os.environ.get('NO_PROXY', '')}"
+    try:
+        yield
+    finally:
+        del os.environ[NO_PROXY]
+        if before is not None:
+            os.environ[NO_PROXY] = before
+
+
+def _launch_from_own_thread(folder: Path, password: str) -> subprocess.Popen[bytes]:
+    """Start the JVM from a thread that lives as long as the JVM does."""
+    launched: Future[subprocess.Popen[bytes]] = Future()
+
+    def keep() -> None:
+        try:
+            launched.set_result(jvm := _launch(folder, password))
+        except BaseException as error:
+            launched.set_exception(error)
+        else:
+            while jvm.poll() is None:
+                time.sleep(0.5)
+
+    threading.Thread(target=keep, daemon=True).start()
+    return launched.result()
+
+
 def _launch(folder: Path, password: str) -> subprocess.Popen[bytes]:
     (folder / "login").write_text(f"evenodds: {password}\n")
     (folder / "peers").touch()  # a list of peers, even an empty one, turns multicast off
     options = {
         "-name": secrets.token_hex(8),
-        "-ip": "127.0.0.1",
-        "-web_ip": "127.0.0.1",
+        "-ip": LOOPBACK,
+        "-web_ip": LOOPBACK,
         "-baseport": 20_000 + 2 * secrets.randbelow(5_000),  # H2O takes the first free pair
         "-flatfile": folder / "peers",
         "-login_conf": folder / "login",

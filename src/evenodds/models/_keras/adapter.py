@@ -1,5 +1,6 @@
 """Keras networks that end in one unit, or in two."""
 
+import copy
 import inspect
 from pathlib import Path
 from typing import Any, Self
@@ -7,13 +8,26 @@ from typing import Any, Self
 import keras
 import numpy as np
 
-from evenodds._core import EvenoddsError, unknown
-from evenodds.models._adapter import Adapter, OnProgress, Prediction, Vector, instantiate
+from evenodds._core import unknown
+from evenodds.models._adapter import Adapter, OnProgress, Prediction, Scorer, Vector, instantiate
+from evenodds.models._features import as_indexable, count_rows, take
+from evenodds.models._keras.copies import copy_to_train
+from evenodds.models._keras.inputs import as_tensors, batch_of, first_rows, map_inputs
+from evenodds.models._keras.outputs import activation_of, find_score_type, predict_probability, run
+from evenodds.models._outputs import read
 
-PREDICT_BATCH = 1024
+CHECKED_ROWS = 64
 
 
 class KerasAdapter(Adapter):
+    @classmethod
+    def kind_for(cls, model: Any) -> type[Scorer] | None:
+        if isinstance(model, keras.wrappers.SKLearnClassifier):
+            from evenodds.models._keras.wrappers import WrapperAdapter
+
+            return WrapperAdapter
+        return cls if isinstance(model, keras.Model) else None
+
     @classmethod
     def build(cls, settings: dict[str, Any], seed: int) -> Self:
         import tensorflow as tf
@@ -30,56 +44,61 @@ class KerasAdapter(Adapter):
             raise unknown("fit option", option, known)
         return cls(model, instantiate(settings["fit"]))
 
-    def untrained(self) -> Self:
-        copy = keras.models.clone_model(self.model)
-        if self.model.compiled:
-            copy.compile_from_config(self.model.get_compile_config())
-        return type(self)(copy, self.fit_options)
+    def untrained(self, features: Any) -> Self:
+        rows = self.take(features, np.arange(min(CHECKED_ROWS, self.count_rows(features))))
+        network = copy_to_train(self.model, as_tensors(self.model, rows))
+        return type(self)(network, self.fit_options, score_type=self.score_type)
 
     @property
     def is_trained(self) -> bool:
         """Keras keeps no record of training, so any network with weights counts."""
         return bool(self.model.built)
 
+    def column_order(self, seen: list[str] | None) -> list[str] | None:
+        return seen
+
+    def count_rows(self, features: Any) -> int:
+        return int(keras.tree.flatten(map_inputs(count_rows, self.model, features))[0])
+
+    def take(self, features: Any, rows: Vector) -> Any:
+        return map_inputs(lambda part: take(as_indexable(part), rows), self.model, features)
+
     def fit(
         self, features: Any, labels: Vector, weights: Vector | None, on_progress: OnProgress
     ) -> None:
-        model, x, target = self.model, _tensor(features), self._numbered(labels)
+        model, target = self.model, self._numbered(labels)
+        x = as_tensors(model, features)
+        sample = first_rows(x, CHECKED_ROWS)
+        is_single = keras.tree.flatten(model(batch_of(x, 0, 1)))[0].shape[1:] in ((), (1,))
         if not model.compiled:
-            losses, is_single = keras.losses, model(x[:1]).shape[-1] == 1
+            losses = keras.losses
             loss = losses.BinaryCrossentropy if is_single else losses.SparseCategoricalCrossentropy
-            model.compile("adam", loss(from_logits=_activation(model.layers[-1]) == "linear"))
-        if getattr(model.loss, "name", model.loss) == "categorical_crossentropy":
+            score_type = self.score_type or find_score_type(model, sample)
+            model.compile("adam", loss(from_logits=score_type == "margin"))
+        if not is_single and _takes_one_hot(model.loss):
             target = np.eye(2, dtype=np.intp)[target]
-        options = {"verbose": 0} | self.fit_options
+        options: dict[str, Any] = {"verbose": 0} | self.fit_options
         epochs = options.get("epochs", 1)
         on_epoch = keras.callbacks.LambdaCallback(
             on_epoch_end=lambda n, _: on_progress((n + 1) / epochs)
         )
-        callbacks = [on_epoch, *options.pop("callbacks", [])]  # type: ignore[misc]
-        model.fit(x, target, sample_weight=weights, callbacks=callbacks, **options)
+        # A callback remembers its best loss, which must not pass from one fold to the next.
+        callbacks = [on_epoch, *map(copy.copy, options.pop("callbacks", None) or [])]
+        model.fit(x, target, callbacks=callbacks, **{"sample_weight": weights} | options)
+        self.score_type = self.score_type or find_score_type(model, sample)
 
     def predict(self, features: Any) -> Prediction:
-        """Log-odds come from before the last activation: in float32 it saturates at about 17."""
-        model, last = self.model, self.model.layers[-1]
-        squashes = _activation(last) in ("sigmoid", "softmax")
-        has_graph = isinstance(model, keras.Sequential | keras.Function)
-        can_unwrap = type(last) in (
-            keras.layers.Dense,
-            keras.layers.Activation,
-            keras.layers.Softmax,
-        )
-        if unwrapped := squashes and has_graph and can_unwrap:
-            model = keras.Model(model.inputs[0], last.input)
-        out = model.predict(_tensor(features), batch_size=PREDICT_BATCH, verbose=0).astype(float)
-        if unwrapped and isinstance(last, keras.layers.Dense):
-            out = out @ last.kernel.numpy() + (last.bias.numpy() if last.use_bias else 0)
-        out = out.reshape(len(out), -1)
-        if out.shape[1] > 2:
-            raise EvenoddsError(f"The network has {out.shape[1]} outputs. Give it one or two.")
-        if unwrapped or _activation(last) == "linear":
-            return Prediction.from_log_odds(out[:, 0] if out.shape[1] == 1 else np.diff(out)[:, 0])
-        return Prediction(out[:, -1])
+        tensors = as_tensors(self.model, features)
+        self.score_type = self.score_type or find_score_type(self.model, tensors)
+        if self.score_type == "probability":
+            return predict_probability(self.model, tensors)
+        return read(run(self.model, tensors), "margin")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "score_type" not in state:  # its calibrator was fitted to what 0.2.0 read
+            is_linear = activation_of(self.model.layers[-1]) == "linear"
+            self.score_type = "margin" if is_linear else "probability"
 
     def losses(self) -> list[float]:
         return list(self.model.history.history["loss"])
@@ -100,15 +119,10 @@ def _compute_in(precision: str) -> None:
     keras.config.set_dtype_policy(precision)
 
 
-def _tensor(features: Any) -> Vector:
-    array = np.asarray(features)
-    return array.astype(keras.config.floatx(), copy=False) if array.dtype == float else array
-
-
-def _activation(layer: Any) -> str | None:
-    if isinstance(layer, keras.layers.Softmax):
-        return "softmax"
-    return getattr(getattr(layer, "activation", None), "__name__", None)
+def _takes_one_hot(loss: Any) -> bool:
+    """Whether it is one of Keras's own losses that compare each unit with a label of its own."""
+    name = getattr(loss, "name", getattr(loss, "__name__", loss))
+    return isinstance(name, str) and "sparse" not in name and hasattr(keras.losses, name)
 
 
 ADAPTER = KerasAdapter

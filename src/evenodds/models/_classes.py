@@ -1,0 +1,145 @@
+"""The two classes: which is positive, and which of them a model's output speaks of."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from evenodds._core import Bools, EvenoddsError, positive_class, spelling
+from evenodds.models._adapter import Prediction, Scorer, Vector
+from evenodds.models._features import is_h2o_frame
+
+WRONG_WAY = -4  # standard errors of the correlation between scores and labels
+
+
+def as_column(y: Any) -> Vector:
+    """Labels as a vector."""
+    if y is None:
+        raise EvenoddsError("This requires y to be passed, but the target y is None. Pass labels.")
+    if is_h2o_frame(y):
+        labels = np.array([row[0] for row in y.as_data_frame(use_pandas=False, header=False)])
+    else:
+        labels = np.asarray(y.cpu() if hasattr(y, "detach") else y)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1 or not labels.size or np.ma.is_masked(y):
+        raise EvenoddsError(
+            f"y has shape {labels.shape}, but must hold one label for each row, with none masked. "
+            "Pass a vector with two classes."
+        )
+    return labels
+
+
+def distinct(labels: Vector) -> Vector:
+    """The one or two classes among the labels, in sorted order."""
+    try:
+        classes = np.unique(labels)
+        is_missing = any(label is None or label != label for label in classes.tolist())
+    except TypeError:  # None and pandas' NA will not be compared
+        is_missing = True
+    if is_missing or (labels.dtype.kind == "f" and np.isinf(classes).any()):
+        raise EvenoddsError(
+            "y holds NaN, infinity, missing labels or a mix of types. Drop rows without a label."
+        )
+    if len(classes) > 2:
+        is_continuous = labels.dtype.kind == "f" and (classes % 1).any()
+        raise EvenoddsError(
+            f"Only binary classification is supported. y holds {len(classes)} "
+            f"{'continuous values' if is_continuous else 'classes'}; merge them into two classes."
+        )
+    return classes
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Two labels, in the order of the columns of `predict_proba`."""
+
+    labels: Vector
+    positive: int  # its place among the labels
+    is_guess: bool = False
+
+    @classmethod
+    def choose(cls, labels: Vector, pos_label: object) -> Self:
+        """The positive class is the one named, or the usual one, or else the second."""
+        if len(labels) < 2:
+            raise EvenoddsError("y holds only one class. Add rows of the other class.")
+        names = labels.tolist()
+        if pos_label is not None:
+            if (place := _place(pos_label, names)) is not None:
+                return cls(labels, place)
+            # scikit-learn's meta-estimators recode the labels as 0 and 1 before we see them.
+            if names == [0, 1]:
+                return cls(labels, 1)
+            positive_class(names, pos_label)  # which says what is wrong
+        try:
+            return cls(labels, names.index(positive_class(names)))
+        except EvenoddsError:
+            return cls(labels, 1, is_guess=True)
+
+    @property
+    def pos_label(self) -> Any:
+        return self.labels.tolist()[self.positive]
+
+    def are_positive(self, labels: Vector) -> Bools:
+        marks = np.zeros(len(labels), bool)
+        for label in distinct(labels).tolist():
+            if (place := _place(label, self.labels.tolist())) is None:
+                raise EvenoddsError(
+                    f"y holds {label!r}, but the model's classes are {self.labels.tolist()}. "
+                    "Use the same labels."
+                )
+            if place == self.positive:
+                marks = labels == label
+        return marks
+
+    def is_scored_negative(self, scorer: Scorer) -> bool:
+        """Whether the model's last output is the negative class's."""
+        theirs = self._known_to(scorer)
+        if theirs is None:
+            if self.is_guess:
+                raise EvenoddsError(
+                    f"The labels are {self.labels.tolist()}, and the model has no classes_ to say "
+                    "which of them it scores. Name that one with pos_label."
+                )
+            return False
+        places = [_place(label, self.labels.tolist()) for label in theirs]
+        if places not in ([0, 1], [1, 0]):
+            raise EvenoddsError(
+                f"The model was trained on the classes {theirs}, but y holds "
+                f"{self.labels.tolist()}. Use the same labels."
+            )
+        return places[0] == self.positive
+
+    def check_direction(self, scorer: Scorer, prediction: Prediction, is_positive: Bools) -> None:
+        """Refuse a model without names for its classes that plainly scores the negative one.
+
+        That is a ready mistake where the positive class sorts first, as most libraries score the
+        class that sorts last.
+        """
+        chance = prediction.probability
+        if self.positive == 1 or self._known_to(scorer) is not None or not np.ptp(chance) > 0:
+            return
+        if np.corrcoef(chance, is_positive)[0, 1] * np.sqrt(len(chance)) < WRONG_WAY:
+            raise EvenoddsError(
+                f"The model has no classes_, so its last output is taken for {self.pos_label!r}, "
+                f"but it runs the wrong way. Pass pos_label={self.labels.tolist()[1]!r}, or wrap "
+                f"the model in a function that scores {self.pos_label!r}."
+            )
+
+    def _known_to(self, scorer: Scorer) -> list[Any] | None:
+        is_numbered = set(map(_word, self.labels.tolist())) == {"0", "1"}
+        return scorer.classes or ([0, 1] if scorer.scores_label_one and is_numbered else None)
+
+
+def _place(label: object, labels: list[Any]) -> int | None:
+    """Where a label is among others: as it is, or else however it is spelt."""
+    if label in labels:
+        return labels.index(label)
+    words = [_word(other) for other in labels]
+    return words.index(_word(label)) if words.count(_word(label)) == 1 else None
+
+
+def _word(label: object) -> str:
+    """A label as text, since H2O keeps it so, with a boolean as the number that it equals."""
+    word = spelling(label)
+    return {"false": "0", "true": "1"}.get(word, word)
