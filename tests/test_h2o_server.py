@@ -1,8 +1,11 @@
 """The private JVM, and what outlives it."""
 
+import os
 import signal
+import socketserver
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
@@ -55,3 +58,34 @@ def test_a_users_java_is_honoured(monkeypatch, tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/java").touch()
     assert java() == tmp_path / "bin/java"
+
+
+FROM_A_THREAD = """
+import contextlib, threading, time, h2o
+from evenodds.models._h2o.server import private_server
+with contextlib.ExitStack() as stack:
+    thread = threading.Thread(target=stack.enter_context, args=[private_server()])
+    thread.start()
+    thread.join()
+    time.sleep(0.5)
+    print(h2o.api("GET /3/Cloud")["cloud_size"])
+"""
+
+
+@pytest.mark.slow
+def test_the_jvm_outlives_the_thread_that_started_it_and_no_proxy_hears_of_it():
+    heard = []
+
+    class Proxy(socketserver.StreamRequestHandler):
+        def handle(self):
+            heard.append(self.rfile.readline())
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{proxy.server_address[1]}"
+        env = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+        env |= {"ALL_PROXY": address, "HTTP_PROXY": address}
+        command = [sys.executable, "-c", FROM_A_THREAD]
+        run = subprocess.run(command, env=env, capture_output=True, text=True, timeout=200)
+        proxy.shutdown()
+    assert (run.stdout, run.stderr, heard) == ("1\n", "", [])

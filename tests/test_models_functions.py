@@ -56,6 +56,8 @@ def test_what_cannot_be_told_is_refused():
     model = CalibratedModel(lambda scores: scores).calibrate(expit(MARGIN), Y)
     with pytest.raises(EvenoddsError, match="not probabilities.*score_type='margin'"):
         model.predict(MARGIN)
+    with pytest.raises(EvenoddsError, match="runs the wrong way"):  # as a meta-estimator recodes
+        CalibratedModel(margin, pos_label="bad").calibrate(X, 1 - Y)
     with pytest.raises(EvenoddsError, match="runs the wrong way"):
         CalibratedModel(lambda rows: -margin(rows), pos_label="bad").calibrate(X, WORDS)
 

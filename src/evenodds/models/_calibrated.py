@@ -43,9 +43,10 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
     method : str
         One of `evenodds.METHODS`, or "sigmoid". With "sigmoid", "isotonic" and "temperature",
         the probabilities are those of scikit-learn's `CalibratedClassifierCV`.
-    cv : int, splitter, list of (train, test) pairs, or "prefit"
+    cv : int, splitter, list of (train, test) pairs or "prefit", optional
         The folds of `fit`. A number gives stratified folds in row order, or of whole groups if
-        `fit` is given `groups`. With "prefit", `fit` only calibrates.
+        `fit` is given `groups`. None is 5, or fewer if a class has fewer rows. With "prefit",
+        `fit` only calibrates.
     ensemble : bool or "auto"
         Whether `fit` keeps a model and a calibrator for each fold, or one of each for all rows.
         "auto" is True unless the model is a `FrozenEstimator`.
@@ -98,7 +99,7 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         model: Any = None,
         method: str = "auto",
         *,
-        cv: Any = 5,
+        cv: Any = None,
         ensemble: bool | Literal["auto"] = "auto",
         n_jobs: int | None = None,
         pos_label: object = None,
@@ -311,7 +312,9 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
             cure = "Call train(X, y) or fit(X, y)."
             if self._is_frozen or not isinstance(given, Adapter):
                 cure = "Train it before you wrap it."
-            raise NotCalibratedError(f"The model is not trained. {cure}")
+            raise NotCalibratedError(
+                f"The model is not trained. {cure} An estimator shows that it is by its classes_."
+            )
         return given
 
     def _scorers(self) -> list[Scorer]:
@@ -342,8 +345,8 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         if fraction is not None and not (isinstance(fraction, Real) and 0 < fraction < 1):
             raise EvenoddsError(f"validation_fraction is {fraction!r}. Pass a share below 1.")
         routes = route(self, given, sample.weights, sample.groups, params)
-        options = (self.fit_options or {}) | routes.model_options
-        whole = Part(as_indexable(sample.features), sample.labels, routes.weights, options)
+        features = as_indexable(sample.features)
+        whole = Part(features, sample.labels, routes.weights, routes.model_options)
         groups = routes.split_options.get("groups")
         trainer = Trainer(given, whole, sample.classes, groups, fraction)
         return trainer, routes.split_options

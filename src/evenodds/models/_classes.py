@@ -1,6 +1,7 @@
 """The two classes: which is positive, and which of them a model's output speaks of."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -27,13 +28,19 @@ def as_column(y: Any) -> Vector:
             f"y has shape {labels.shape}, but must hold one label for each row, with none masked. "
             "Pass a vector with two classes."
         )
+    if labels.dtype.kind == "c":
+        raise EvenoddsError("Complex data not supported as labels. Pass two classes.")
+    if labels.dtype == object and all(isinstance(label, Real | np.bool_) for label in labels):
+        return np.array(labels.tolist())  # scikit-learn takes numbers only in their own type
     return labels
 
 
 def distinct(labels: Vector) -> Vector:
     """The one or two classes among the labels, in sorted order."""
     try:
-        classes = np.unique(labels)
+        others = labels[labels != labels[0]]
+        is_binary = (others == others[:1]).all()  # then there is no need to sort them all
+        classes = np.unique(np.concatenate([labels[:1], others[:1]]) if is_binary else labels)
         is_missing = any(label is None or label != label for label in classes.tolist())
     except TypeError:  # None and pandas' NA will not be compared
         is_missing = True
@@ -56,7 +63,8 @@ class Classes:
 
     labels: Vector
     positive: int  # its place among the labels
-    is_guess: bool = False
+    is_guess: bool = False  # nothing said which is positive
+    is_recoded: bool = False  # pos_label is none of these labels
 
     @classmethod
     def choose(cls, labels: Vector, pos_label: object) -> Self:
@@ -69,7 +77,7 @@ class Classes:
                 return cls(labels, place)
             # scikit-learn's meta-estimators recode the labels as 0 and 1 before we see them.
             if names == [0, 1]:
-                return cls(labels, 1)
+                return cls(labels, 1, is_recoded=True)
             positive_class(names, pos_label)  # which says what is wrong
         try:
             return cls(labels, names.index(positive_class(names)))
@@ -117,12 +125,13 @@ class Classes:
         class that sorts last.
         """
         chance = prediction.probability
-        if self.positive == 1 or self._known_to(scorer) is not None or not np.ptp(chance) > 0:
+        is_in_doubt = self.positive == 0 or self.is_recoded
+        if not is_in_doubt or self._known_to(scorer) is not None or not np.ptp(chance) > 0:
             return
         if np.corrcoef(chance, is_positive)[0, 1] * np.sqrt(len(chance)) < WRONG_WAY:
             raise EvenoddsError(
                 f"The model has no classes_, so its last output is taken for {self.pos_label!r}, "
-                f"but it runs the wrong way. Pass pos_label={self.labels.tolist()[1]!r}, or wrap "
+                f"but it runs the wrong way. Pass pos_label={self.labels.tolist()[1 - self.positive]!r}, or wrap "
                 f"the model in a function that scores {self.pos_label!r}."
             )
 

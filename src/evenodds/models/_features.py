@@ -48,7 +48,8 @@ def as_dense(features: Any) -> NDArray[Any]:
 
 def column_names(features: Any) -> list[str] | None:
     """A data frame's column names, if they are all text."""
-    names = list(getattr(features, "column_names", None) or getattr(features, "columns", []))
+    is_arrow = hasattr(type(features), "column_names")
+    names = list(features.column_names if is_arrow else getattr(features, "columns", []))
     return names if names and all(isinstance(name, str) for name in names) else None
 
 

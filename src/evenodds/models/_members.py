@@ -18,7 +18,7 @@ from evenodds.models._calibrators import (
 )
 from evenodds.models._classes import Classes, as_column, distinct
 from evenodds.models._features import take_columns
-from evenodds.models._row_order import check_row_order
+from evenodds.models._row_order import are_in_order, compare_with_shuffled
 from evenodds.models._splits import Split
 from evenodds.models._training import Fold, Trainer
 
@@ -130,8 +130,8 @@ def cross_fit(
         return [scores_of(fold.prediction, score_type) for fold in folds]
 
     scores = scores_in(folds)
-    if check_order:
-        check_row_order(
+    if check_order and are_in_order(trainer.whole.features, splits, scores, sample.is_positive):
+        compare_with_shuffled(
             splits,
             scores,
             score_type,

@@ -6,12 +6,15 @@ under which it is imported. Nothing else lists it.
 
 from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from evenodds._core import EvenoddsError, ScoreType, needs_extra, unknown
 from evenodds.models._adapter import Adapter, Scorer, libraries_of
 
-LIBRARIES = sorted(path.parent.name[1:] for path in Path(__file__).parent.glob("_*/adapter.py"))
+LIBRARIES = [
+    module.name[1:] for module in iter_modules([str(Path(__file__).parent)]) if module.ispkg
+]
 # These go by a model's methods, and so take models from any package.
 GENERAL = ["sklearn", "function"]
 

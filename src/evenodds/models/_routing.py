@@ -29,14 +29,17 @@ def route(
     params: dict[str, Any],
 ) -> Routes:
     """Follow the requests of metadata routing where it is on and the model can make them."""
+    fixed = wrapper.fit_options or {}
     for_split = {} if groups is None else {"groups": groups}
     if get_config()["enable_metadata_routing"] and hasattr(given.model, "get_metadata_routing"):
         offered = params if weights is None else params | {"sample_weight": weights}
         if wrapper.get_metadata_routing().consumes("fit", for_split):
             offered = offered | for_split
         routed = process_routing(wrapper, "fit", **offered)
-        return Routes(None, dict(routed.model.fit), for_split | dict(routed.splitter.split))
-    options = params | for_split if for_split and given.takes_groups else params
+        return Routes(None, fixed | dict(routed.model.fit), for_split | dict(routed.splitter.split))
+    options = fixed | params | (for_split if for_split and given.takes_groups else {})
+    if any(name.endswith("sample_weight") for name in options) and not given.takes_weights:
+        return Routes(None, options, for_split)  # the user has found them a way in
     return Routes(_weights_for(given, weights), options, for_split)
 
 

@@ -27,7 +27,9 @@ def is_fold_count(cv: object) -> bool:
 def make_splits(cv: Any, features: Any, labels: Vector, options: dict[str, Any]) -> list[Split]:
     """`options` go to the splitter's `split`."""
     if is_fold_count(cv):
-        count = DEFAULT_FOLDS if cv is None else int(cv)
+        is_first = labels == labels[0]
+        rarer = min(np.count_nonzero(is_first), np.count_nonzero(~is_first))
+        count = max(2, min(DEFAULT_FOLDS, int(rarer))) if cv is None else int(cv)
         if count < 2:
             raise EvenoddsError(f"cv is {cv}, but cross-validation needs 2 folds or more.")
         folds = unshuffled_folds(labels, count, options.get("groups"))

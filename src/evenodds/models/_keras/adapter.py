@@ -13,7 +13,8 @@ from evenodds.models._adapter import Adapter, OnProgress, Prediction, Scorer, Ve
 from evenodds.models._features import as_indexable, count_rows, take
 from evenodds.models._keras.copies import copy_to_train
 from evenodds.models._keras.inputs import as_tensors, batch_of, first_rows, map_inputs
-from evenodds.models._keras.outputs import activation_of, find_score_type, predict_probability, run
+from evenodds.models._keras.outputs import find_score_type, predict_probability, run
+from evenodds.models._keras.pickles import predict_by_last_layer
 from evenodds.models._outputs import read
 
 CHECKED_ROWS = 64
@@ -89,16 +90,12 @@ class KerasAdapter(Adapter):
 
     def predict(self, features: Any) -> Prediction:
         tensors = as_tensors(self.model, features)
+        if "score_type" not in vars(self):  # pickled by 0.2.0
+            return predict_by_last_layer(self.model, tensors)
         self.score_type = self.score_type or find_score_type(self.model, tensors)
         if self.score_type == "probability":
             return predict_probability(self.model, tensors)
         return read(run(self.model, tensors), "margin")
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "score_type" not in state:  # its calibrator was fitted to what 0.2.0 read
-            is_linear = activation_of(self.model.layers[-1]) == "linear"
-            self.score_type = "margin" if is_linear else "probability"
 
     def losses(self) -> list[float]:
         return list(self.model.history.history["loss"])

@@ -47,9 +47,14 @@ def copy_to_train(model: Any, tensors: Any) -> Any:
         if ours is not theirs:
             ours.assign(theirs)
             ours.trainable = theirs.trainable
+    shared = set(map(id, _layers(model)))
     for layer in _layers(copy):
-        if isinstance(layer, keras.layers.Normalization) and layer.built:
-            layer.finalize_state()
+        if (
+            isinstance(layer, keras.layers.Normalization)
+            and layer.built
+            and id(layer) not in shared
+        ):
+            layer.finalize_state()  # it computes with a copy of its weights
     if model.built and not _agree(copy, model, tensors):
         raise EvenoddsError(
             f"This {name} has state outside its weights, which a copy lacks. {CURE}"

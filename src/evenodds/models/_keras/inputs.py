@@ -39,8 +39,8 @@ def _tensor(features: Any) -> Any:
     array = as_dense(features)
     if not array.size:
         raise EvenoddsError("X is empty. Pass at least one row.")
-    if array.dtype.kind == "U":
-        return array.astype(object)  # the only form in which Keras takes text
-    if array.dtype == object and not isinstance(array.flat[0], str | bytes):
+    if isinstance(array.flat[0], str | bytes):
+        return keras.ops.convert_to_tensor(array.astype(object), "string")
+    if array.dtype == object:
         array = array.astype(float)  # a data frame that has both numbers and booleans
     return array.astype(keras.config.floatx(), copy=False) if array.dtype.kind == "f" else array

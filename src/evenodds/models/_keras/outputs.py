@@ -1,5 +1,6 @@
 """A network's output, and its log-odds from before the last activation."""
 
+from contextlib import suppress
 from typing import Any
 
 import keras
@@ -9,7 +10,7 @@ from scipy.special import logit
 from evenodds._core import EvenoddsError, ScoreType
 from evenodds.models._adapter import Prediction, Vector
 from evenodds.models._keras.inputs import batch_of
-from evenodds.models._outputs import as_columns, margin_of, probability_of, probe_score_type
+from evenodds.models._outputs import as_columns, probability_of, probe_score_type, read
 
 BATCH = 1024
 AGREEMENT = 1e-5  # between the network's probability and ours, which is in double precision
@@ -87,31 +88,28 @@ def predict_probability(model: Any, tensors: Any) -> Prediction:
         run(model, tensors)
     if not squashes or len(model.outputs) != 1:
         return Prediction(probability_of(run(model, tensors)))
-    inner = _before_activation(model, last, tensors)
-    if inner is None:
-        own = probability_of(run(model, tensors))
+    own = None
+    if not getattr(last, "quantization_mode", None):
+        with suppress(ValueError):  # the layer's first use was in another network
+            own, before = before_activation(model, last, tensors)
+    if own is None:
+        probability = probability_of(run(model, tensors))
     else:
-        own, log_odds = inner
-        precise = Prediction.from_log_odds(log_odds)
-        if np.allclose(precise.probability, own, rtol=0, atol=AGREEMENT):
+        probability = probability_of(own)
+        precise = read(before[:, -1:] if activation_of(last) == "sigmoid" else before, "margin")
+        if np.allclose(precise.probability, probability, rtol=0, atol=AGREEMENT):
             return precise
-    least = np.finfo(np.float32)
-    return Prediction(own, logit(own.clip(float(least.tiny), 1 - float(least.epsneg) / 2)))
+    single = np.finfo(np.float32)
+    clipped = probability.clip(float(single.tiny), 1 - float(single.epsneg) / 2)
+    return Prediction(probability, logit(clipped))
 
 
-def _before_activation(model: Any, last: Any, tensors: Any) -> tuple[Vector, Vector] | None:
-    """The network's own probability and what should be its log-odds, from one pass."""
-    if getattr(last, "quantization_mode", None):
-        return None
+def before_activation(model: Any, last: Any, tensors: Any) -> tuple[Vector, Vector]:
+    """The network's output, and what should go into its last activation, from one pass."""
     inputs = model.inputs[0] if isinstance(model, keras.Sequential) else model.input
-    try:
-        both = keras.Model(inputs, [last.input, model.outputs[0]])
-    except ValueError:  # the layer's first use was in another network
-        return None
-    before, output = _call(both, tensors)
+    before, output = _call(keras.Model(inputs, [last.input, model.outputs[0]]), tensors)
     before = before.astype(float)
     if isinstance(last, keras.layers.Dense):
         kernel = keras.ops.convert_to_numpy(last.kernel)
         before = before @ kernel + (keras.ops.convert_to_numpy(last.bias) if last.use_bias else 0)
-    own, columns = probability_of(as_columns(output)), as_columns(before)
-    return own, columns[:, -1] if activation_of(last) == "sigmoid" else margin_of(columns)
+    return as_columns(output), as_columns(before)

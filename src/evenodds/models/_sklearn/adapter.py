@@ -66,9 +66,9 @@ class SklearnAdapter(Adapter):
         """An object that follows no convention for saying so is taken at its user's word."""
         if self.classes is not None:
             return True
-        if hasattr(self.model, "is_fitted"):
+        if callable(getattr(self.model, "is_fitted", None)):
             return bool(self.model.is_fitted())
-        if not isinstance(self.model, BaseEstimator):
+        if not isinstance(self.model, BaseEstimator) or not hasattr(self.model, "fit"):
             return True
         try:
             check_is_fitted(self.model)
@@ -161,7 +161,8 @@ class SklearnAdapter(Adapter):
         if not has_probability:
             return read(as_columns(model.predict_proba(features))[:, -1:], "margin")
         if hasattr(model, "predict_joint_log_proba"):
-            return read(as_columns(model.predict_joint_log_proba(features)), "margin")
+            log_odds = np.diff(model.predict_joint_log_proba(features)).ravel()
+            return Prediction.from_log_odds(log_odds)._replace(log_odds=log_odds)
         return Prediction(self._probability(features))
 
     def _probability(self, features: Any) -> Vector:
