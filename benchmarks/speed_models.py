@@ -6,6 +6,7 @@ wrapper can save.
 """
 
 import sys
+import timeit
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,6 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
-from speed_library import seconds
 
 from evenodds import CalibratedModel
 from evenodds._render.page import TextTable, to_markdown
@@ -32,6 +32,10 @@ def sample(rows):
     rng = np.random.default_rng(rows)
     features = rng.normal(size=(rows, 10))
     return features, (rng.random(rows) < expit(features[:, 0] - features[:, 1] ** 2)).astype(int)
+
+
+def seconds(job, *arguments):
+    return min(timeit.repeat(partial(job, *arguments), number=1, repeat=3))
 
 
 def train_and_score(model, folds):

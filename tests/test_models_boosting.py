@@ -232,6 +232,9 @@ def test_early_stopping_by_a_callback_or_by_the_users_rows():
     own = stopping(extreme).fit(X[:200], Y[:200], **options)
     copy = CalibratedModel(stopping(extreme)).train(X[:200], Y[:200], **options)
     assert_allclose(raw(copy, X), own.predict_proba(X), atol=1e-7)
+    words = np.array(["ham", "spam"])[Y]
+    copy.train(X[:200], words[:200], eval_set=[(X[200:], words[200:])], verbose=False)
+    assert_allclose(raw(copy, X), own.predict_proba(X), atol=1e-7)
 
 
 def test_the_model_file_for_lightgbm_is_repeatable_and_quiet(capfd, tmp_path):

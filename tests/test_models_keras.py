@@ -106,6 +106,13 @@ def pretrained(trainable):
     return sequential(base, layers.Dropout(0.3), layers.Dense(1, "sigmoid"))
 
 
+def embedding(trainable):
+    """A network that is not built, although one of its layers has weights."""
+    table = layers.Embedding(2, 2, weights=[np.eye(2)], trainable=trainable)
+    signs = layers.Lambda(lambda rows: keras.ops.cast(rows > 0, "int32"))
+    return keras.Sequential([signs, table, layers.Flatten(), layers.Dense(1, "sigmoid")])
+
+
 def built(network):
     network(X[:1].astype("float32"))
     return network
@@ -117,6 +124,9 @@ def built(network):
         lambda: pretrained(trainable=False),
         pytest.param(lambda: pretrained(trainable=True), marks=pytest.mark.slow),
         pytest.param(lambda: built(Subclassed()), marks=pytest.mark.slow),
+        pytest.param(Subclassed, marks=pytest.mark.slow),
+        pytest.param(lambda: embedding(trainable=False), marks=pytest.mark.slow),
+        pytest.param(lambda: embedding(trainable=True), marks=pytest.mark.slow),
         pytest.param(NETWORKS["lambda"][0], marks=pytest.mark.slow),
         pytest.param(
             lambda: keras.Sequential([layers.Dropout(0.2), layers.Dense(1, "sigmoid")]),

@@ -116,6 +116,13 @@ def test_groups_stay_in_one_fold(cv, meant, routing):
         assert_same(CalibratedModel(method="sigmoid", cv=cv).fit(X, Y, groups=GROUPS), theirs)
 
 
+def test_the_default_folds_are_fewer_for_few_groups_or_rare_rows():
+    assert len(CalibratedModel().fit(X, Y, groups=GROUPS % 3).models_) == 3
+    assert len(CalibratedModel().fit(X, np.arange(300) % 75 == 0).models_) == 4
+    with pytest.raises(EvenoddsError, match="5 folds need 5 groups"):
+        CalibratedModel(cv=5).fit(X, Y, groups=GROUPS % 3)
+
+
 def test_groups_reach_a_search_that_splits_by_them():
     search = selection.GridSearchCV(LogisticRegression(), {"C": [1]}, cv=selection.GroupKFold(2))
     assert CalibratedModel(search, "platt", cv=2).fit(X, Y, groups=GROUPS).score(X, Y) > 0.7

@@ -26,6 +26,7 @@ from evenodds.models._splits import is_fold_count, make_splits, runs_forward
 from evenodds.models._training import Trainer
 
 LEARNT = ("adapters_", "calibrators_", "classes_", "n_features_in_", "feature_names_in_")
+REMEMBERED = ("_source", "_known_classes", "_mirrors_margin")
 
 
 class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
@@ -352,8 +353,9 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         return trainer, routes.split_options
 
     def _forget(self) -> None:
-        for name in (*LEARNT, "_source", "_known_classes", "_mirrors_margin"):
-            vars(self).pop(name, None)
+        for name in (*LEARNT, *REMEMBERED):
+            if name in vars(self):
+                delattr(self, name)
 
     def _keep(self, scorers: list[Scorer], calibrators: list[Calibrator], sample: Sample) -> Self:
         """Replace all that was learnt, at once, so that a failure leaves the last state whole."""

@@ -129,9 +129,10 @@ class Classes:
         if not is_in_doubt or self._known_to(scorer) is not None or not np.ptp(chance) > 0:
             return
         if np.corrcoef(chance, is_positive)[0, 1] * np.sqrt(len(chance)) < WRONG_WAY:
+            other = self.labels.tolist()[1 - self.positive]
             raise EvenoddsError(
                 f"The model has no classes_, so its last output is taken for {self.pos_label!r}, "
-                f"but it runs the wrong way. Pass pos_label={self.labels.tolist()[1 - self.positive]!r}, or wrap "
+                f"but it runs the wrong way. Pass pos_label={other!r}, or wrap "
                 f"the model in a function that scores {self.pos_label!r}."
             )
 

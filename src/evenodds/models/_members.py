@@ -45,6 +45,7 @@ class Sample:
         classes = Classes.choose(distinct(labels), pos_label)
         is_positive = labels == classes.labels[classes.positive]
         if weights is not None:
+            weights = np.full(len(labels), weights) if np.isscalar(weights) else weights
             as_weights(weights, len(labels))  # for its checks only
             weights = np.array(weights, dtype=float).ravel()
             if not (weights[is_positive].any() and weights[~is_positive].any()):

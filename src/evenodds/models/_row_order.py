@@ -64,7 +64,7 @@ def compare_with_shuffled(
     least = LEAST_RISE * _log_losses(base_rate, base_rate)[0]
     expected = averaged(mixed, mixed_scores)
     # The order may harm the models, or only the calibrators, each of which sees one stretch of
-    # rows. Those are judged by the shuffled folds' probabilities, which have less noise than labels.
+    # rows. Those are judged by the shuffled folds' probabilities, as labels are noisier.
     for ours, reference, truth in (
         (pooled(in_order), pooled(shuffled), is_positive),
         (averaged(splits, scores), expected, expected),

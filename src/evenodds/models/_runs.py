@@ -59,7 +59,7 @@ def _columns(features: Any, rows: Vector) -> Iterator[Vector]:
     if isinstance(features, list) and len(features) > rows[-1] and isinstance(features[0], list):
         with suppress(ValueError):  # rows of several lengths
             features, rows = np.array(take(features, rows)), np.arange(len(rows))
-    shape = getattr(features, "shape", ())
+    shape: tuple[int, ...] = getattr(features, "shape", ())
     if len(shape) != 2 or shape[1] * len(rows) > SAMPLED_CELLS:
         return
     sample = take(features, rows)

@@ -8,6 +8,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedShuffleSplit
 
 from evenodds._core import Bools, EvenoddsError, Indices
 from evenodds.models._adapter import Vector
+from evenodds.models._classes import distinct
 from evenodds.models._features import is_h2o_frame
 from evenodds.models._folds import unshuffled_folds
 
@@ -27,13 +28,7 @@ def is_fold_count(cv: object) -> bool:
 def make_splits(cv: Any, features: Any, labels: Vector, options: dict[str, Any]) -> list[Split]:
     """`options` go to the splitter's `split`."""
     if is_fold_count(cv):
-        is_first = labels == labels[0]
-        rarer = min(np.count_nonzero(is_first), np.count_nonzero(~is_first))
-        count = max(2, min(DEFAULT_FOLDS, int(rarer))) if cv is None else int(cv)
-        if count < 2:
-            raise EvenoddsError(f"cv is {cv}, but cross-validation needs 2 folds or more.")
-        folds = unshuffled_folds(labels, count, options.get("groups"))
-        splits = [_split_off(folds == fold) for fold in range(count)]
+        splits = _stratified_splits(cv, labels, options.get("groups"))
     elif isinstance(cv, str) or not (hasattr(cv, "split") or np.iterable(cv)):
         raise EvenoddsError(
             f"cv is {cv!r}. Pass a number of folds, a scikit-learn splitter, a list of "
@@ -53,6 +48,20 @@ def make_splits(cv: Any, features: Any, labels: Vector, options: dict[str, Any])
     if is_h2o_frame(features):
         return [Split(*map(np.sort, split)) for split in splits]
     return splits
+
+
+def _stratified_splits(count: int | None, labels: Vector, groups: Vector | None) -> list[Split]:
+    is_second = labels == distinct(labels)[1]
+    most = len(labels) if groups is None else len(np.unique(groups))
+    if count is None:
+        rarer = min(np.count_nonzero(is_second), np.count_nonzero(~is_second))
+        count = max(2, min(DEFAULT_FOLDS, int(rarer), most))
+    if count < 2:
+        raise EvenoddsError(f"cv is {count}, but cross-validation needs 2 folds or more.")
+    if groups is not None and count > most:
+        raise EvenoddsError(f"{count} folds need {count} groups, not {most}. Pass a smaller cv.")
+    folds = unshuffled_folds(is_second, count, groups)
+    return [_split_off(folds == fold) for fold in range(count)]
 
 
 def _places(rows: Indices, chosen: Any) -> Indices:

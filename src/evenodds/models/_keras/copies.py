@@ -40,7 +40,8 @@ def copy_to_train(model: Any, tensors: Any) -> Any:
         raise EvenoddsError(f"A copy of this {name} shares trainable weights with it. {CURE}")
 
     learnt = [(ours, theirs) for ours, theirs in pairs if theirs.trainable]
-    is_trained = bool(learnt) and not np.array_equal(*(each.numpy() for each in learnt[-1]))
+    has_head = model.built and bool(learnt)
+    is_trained = has_head and not np.array_equal(*(each.numpy() for each in learnt[-1]))
     relearnt = [ours for ours, _ in learnt] + _batch_statistics(copy)
     start = [(variable, variable.numpy()) for variable in relearnt] if is_trained else []
     for ours, theirs in pairs:
@@ -67,7 +68,11 @@ def copy_to_train(model: Any, tensors: Any) -> Any:
 def _clone(model: Any) -> Any:
     if isinstance(model, keras.Sequential | keras.Function):
         return keras.models.clone_model(model, clone_function=_clone_layer, recursive=True)
-    return keras.models.clone_model(model)
+    copy = keras.models.clone_model(model)
+    for ours, theirs in zip(list(_layers(copy))[1:], list(_layers(model))[1:], strict=False):
+        if type(ours) is type(theirs) and not model.built:
+            _prepare_like(ours, theirs)
+    return copy
 
 
 def _clone_layer(layer: Any) -> Any:
@@ -75,10 +80,17 @@ def _clone_layer(layer: Any) -> Any:
     if hasattr(layer, "adapt") or isinstance(layer, keras.layers.Lambda):
         return layer
     copy = type(layer).from_config(layer.get_config())
+    _prepare_like(copy, layer)
+    return copy
+
+
+def _prepare_like(copy: Any, layer: Any) -> None:
+    """Give it the layer's seeds, and room for any weights that the layer already has."""
     for name, value in vars(layer).items():
         if isinstance(value, keras.Initializer):  # it holds the seed that it drew
             setattr(copy, name, value)
-    return copy
+    if layer.built and not copy.built and (config := layer.get_build_config()):
+        copy.build_from_config(config)
 
 
 def _layers(model: Any) -> Iterator[Any]:
@@ -101,7 +113,7 @@ def _custom_objects(model: Any) -> dict[str, Any]:
     parts = [getattr(model, "loss", None), getattr(model, "optimizer", None)]
     for layer in _layers(model):
         parts += [layer, getattr(layer, "activation", None)]
-    named = [part if hasattr(part, "__name__") else type(part) for part in parts]
+    named: list[Any] = [part if hasattr(part, "__name__") else type(part) for part in parts]
     theirs = ("keras", "builtins")
     return {part.__name__: part for part in named if part.__module__.split(".")[0] not in theirs}
 

@@ -25,7 +25,11 @@ from evenodds.models._adapter import (
 )
 from evenodds.models._lightgbm.adapter import LightGBMScorer
 from evenodds.models._outputs import as_columns, is_distribution, probability_of, read
-from evenodds.models._sklearn.boosting import boosting_library, has_margins_for_probabilities
+from evenodds.models._sklearn.boosting import (
+    boosting_library,
+    has_margins_for_probabilities,
+    number_eval_labels,
+)
 from evenodds.models._sklearn.nesting import final_estimator, is_search, unfitted, weight_keyword
 from evenodds.models._sklearn.stopping import fit_with_validation, needs_validation
 
@@ -121,6 +125,7 @@ class SklearnAdapter(Adapter):
         features, labels, weights, options = part
         if boosting_library(final_estimator(self.model)) == "xgboost":
             labels = self._numbered(labels)
+            options = number_eval_labels(options, self._classes or [])
         if weights is not None:
             if (keyword := weight_keyword(self.model)) is None:
                 raise EvenoddsError(f"{type(self.model).__name__} takes no weights. Pass none.")

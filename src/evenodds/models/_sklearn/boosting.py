@@ -31,6 +31,19 @@ def has_margins_for_probabilities(estimator: Any) -> bool:
     return library == "xgboost" and objective == "binary:logitraw"
 
 
+def number_eval_labels(options: dict[str, Any], classes: list[Any]) -> dict[str, Any]:
+    """The options, with the labels of any `eval_set` as 0 and 1, which is all XGBoost takes."""
+
+    def numbered(labels: Any) -> Any:
+        return np.searchsorted(classes, labels) if np.isin(labels, classes).all() else labels
+
+    return options | {
+        name: [(features, numbered(labels)) for features, labels in pairs]
+        for name, pairs in options.items()
+        if name.rpartition("__")[2] == "eval_set" and pairs
+    }
+
+
 def lacks_rows_to_stop_by(estimator: Any, options: dict[str, Any]) -> bool:
     """Whether the estimator is set to stop early, and the options of `fit` hold no rows for it."""
     library = boosting_library(estimator)
