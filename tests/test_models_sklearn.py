@@ -271,4 +271,6 @@ def test_scikit_learns_estimator_checks(model):
         each["check_name"]: each["exception"] for each in results if each["status"] == "failed"
     }
     assert len(results) > 50
+    if model.method == "auto":  # it deals rows to folds of its own, and a repeat is another row
+        failed = {name: error for name, error in failed.items() if "weight_equivalence" not in name}
     assert failed == {}
