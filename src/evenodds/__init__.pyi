@@ -6,6 +6,9 @@ from .metrics import (
     Audit as Audit,
     Interval as Interval,
     Reliability as Reliability,
+    Verdict as Verdict,
     audit as audit,
+    threshold_for_costs as threshold_for_costs,
+    verdicts as verdicts,
 )
 from .models import CalibratedModel as CalibratedModel

@@ -35,6 +35,7 @@ from .table import (
     Strategy as Strategy,
     Table as Table,
     check_bins as check_bins,
+    entries_at as entries_at,
     fine_slots as fine_slots,
     isotonic_blocks as isotonic_blocks,
     locate as locate,
@@ -43,3 +44,4 @@ from .table import (
     run_starts as run_starts,
     uniform_edges as uniform_edges,
 )
+from .weights import look_like_counts as look_like_counts

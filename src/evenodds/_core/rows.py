@@ -1,6 +1,6 @@
 """Scores on each of their scales, and labelled rows of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self, TypeAlias
 
@@ -14,10 +14,10 @@ from evenodds._core.inputs import (
     ScoreType,
     as_labels,
     as_scores,
-    as_weights,
     same_length,
 )
 from evenodds._core.table import Table, pool
+from evenodds._core.weights import as_clusters, as_counts, as_sampling_weights
 
 Axis: TypeAlias = Literal["score", "probability", "log_odds", "asinh_log_odds"]
 
@@ -86,11 +86,19 @@ class Scores:
 
 @dataclass(frozen=True)
 class Rows:
-    """Labelled scores. Weights are positive, or None when each row counts once."""
+    """Labelled scores. Each of the other fields is None where it would say nothing.
+
+    `weights` are positive sampling weights. `counts` say how many identical rows an entry stands
+    for. `clusters` number the sets of rows that belong together, from 0 up with no gaps. `kept`
+    marks the user's rows that are here, if some had a weight or count of zero.
+    """
 
     scores: Scores
     labels: Bools
     weights: Floats | None
+    counts: Floats | None = None
+    clusters: Indices | None = None
+    kept: Bools | None = None
 
     @classmethod
     def from_arrays(
@@ -99,41 +107,106 @@ class Rows:
         labels: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
+        counts: ArrayLike | None = None,
+        clusters: ArrayLike | None = None,
         score_type: ScoreType = "probability",
         pos_label: object = None,
     ) -> Self:
         x = as_scores(scores, score_type)
         y = as_labels(labels, pos_label)
         same_length(len(x), y, "labels")
-        weights = as_weights(sample_weight, len(x))
-        if weights is not None and not weights.all():
-            kept = weights > 0
-            x, y, weights = x[kept], y[kept], weights[kept]
-        return cls(Scores(x, score_type), y, weights)
+        repeats = None if counts is None else as_counts(counts, len(x))
+        weights = (
+            None if sample_weight is None else as_sampling_weights(sample_weight, len(x), repeats)
+        )
+        numbers = None if clusters is None else as_clusters(clusters, len(x))
+        rows = cls(Scores(x, score_type), y, weights, repeats, numbers)
+        if rows.mass is not None and not rows.mass.all():
+            rows = replace(rows.take(rows.mass > 0), kept=rows.mass > 0)
+        return replace(
+            rows,
+            weights=_unless_ones(rows.weights),
+            counts=_unless_ones(rows.counts),
+            clusters=None if rows.cluster_count == rows.size else rows.clusters,
+        )
 
     def __len__(self) -> int:
+        """The number of entries, which is less than `size` if there are counts."""
         return len(self.labels)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of rows."""
+        return len(self) if self.counts is None else int(self.counts.sum())
+
+    @cached_property
+    def events(self) -> int:
+        """The number of positive rows."""
+        if self.counts is None:
+            return int(np.count_nonzero(self.labels))
+        return int(self.counts[self.labels].sum())
 
     @property
     def rarer_count(self) -> int:
         """How many rows the rarer class has."""
-        positives = int(np.count_nonzero(self.labels))
-        return min(positives, len(self) - positives)
+        return min(self.events, self.size - self.events)
 
-    def take(self, which: Indices | Bools) -> "Rows":
-        scores = Scores(self.scores.score[which], self.scores.score_type)
-        weights = None if self.weights is None else self.weights[which]
-        return Rows(scores, self.labels[which], weights)
+    @cached_property
+    def cluster_count(self) -> int | None:
+        return None if self.clusters is None else int(self.clusters.max()) + 1
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        """Each entry's weight times its count."""
+        if self.weights is None or self.counts is None:
+            return self.counts if self.weights is None else self.weights
+        return self.weights * self.counts
+
+    def weighted(self, values: Floats, power: int = 1) -> Floats:
+        """Each entry's value times its count, and times its weight to that power."""
+        if self.weights is not None:
+            values = values * self.weights**power
+        return values if self.counts is None else values * self.counts
+
+    @cached_property
+    def class_sizes(self) -> tuple[float, float]:
+        """How many equally weighted negatives, and positives, would be as precise (Kish, 1965).
+
+        Taken over both classes at once, heavy negatives would hide the evidence of the positives.
+        """
+        if self.weights is None:
+            return self.size - self.events, self.events
+        ones = np.ones(len(self))
+        mass, squares = (np.bincount(self.labels, self.weighted(ones, k), 2) for k in (1, 2))
+        negatives, positives = mass**2 / np.where(squares > 0, squares, 1)
+        return float(negatives), float(positives)
+
+    def design_effect(self, residuals: Floats) -> float:
+        """By how much clusters multiply the variance of the residuals' sum; at least 1."""
+        apart = self.weighted(residuals**2, 2).sum()
+        if self.clusters is None or not apart:
+            return 1.0
+        sums = np.bincount(self.clusters, self.weighted(residuals))
+        return max(1.0, float(sums @ sums / apart))
+
+    def take(self, which: Indices | Bools) -> Self:
+        return type(self)(
+            Scores(self.scores.score[which], self.scores.score_type),
+            self.labels[which],
+            None if self.weights is None else self.weights[which],
+            None if self.counts is None else self.counts[which],
+            None if self.clusters is None else _renumbered(self.clusters[which]),
+        )
 
     def table(self, axis: Axis) -> Table:
         """The rows as they come."""
-        if self.weights is None:
+        if self.mass is None:
             return Table(self.scores.on(axis), np.ones(len(self)), self.labels.astype(float))
-        return Table(self.scores.on(axis), self.weights, self.weights * self.labels)
+        return Table(self.scores.on(axis), self.mass, self.mass * self.labels)
 
     def pooled(self, axis: Axis) -> Table:
         """One entry for each distinct value, in rising order."""
-        if self.weights is not None:
+        if self.mass is not None:
             table = self.table(axis)
             return pool(table.take(np.argsort(table.x)))
         # Sorting values is several times faster than sorting indices, and a stable sort merges
@@ -146,3 +219,11 @@ class Rows:
         order = np.argsort(both, kind="stable")
         positives = (order >= len(classes[0])).astype(float)
         return pool(Table(both.take(order), np.ones(len(x)), positives))
+
+
+def _unless_ones(values: Floats | None) -> Floats | None:
+    return None if values is None or (values == 1).all() else values
+
+
+def _renumbered(clusters: Indices) -> Indices:
+    return np.unique(clusters, return_inverse=True)[1]

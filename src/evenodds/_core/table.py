@@ -52,12 +52,23 @@ def pool(table: Table) -> Table:
     return Table(table.x[starts], *(np.add.reduceat(column, starts) for column in table[1:]))
 
 
-def fine_slots(x: Floats) -> Indices:
+def entries_at(positions: Indices, counts: Floats) -> Indices:
+    """Which entry would stand at each position if each were repeated by its count."""
+    return np.searchsorted(np.cumsum(counts), positions, side="right")
+
+
+def fine_slots(x: Floats, counts: Floats | None = None) -> Indices:
     """Ordered slots, each at most 1/32 as wide as it is far from the median.
 
     The leading bits of a float are such a grid. It needs no sort, and suits any scale and tail.
+    With `counts`, the slots are those of the repeated values.
     """
-    offset = x - np.median(x[:: len(x) // 1024 + 1])
+    if counts is None:
+        sample = x[:: len(x) // 1024 + 1]
+    else:
+        size = int(counts.sum())
+        sample = x[entries_at(np.arange(0, size, size // 1024 + 1), counts)]
+    offset = x - np.median(sample)
     offset /= max(offset.max(), -offset.min(), 1e-300)
     bits = offset.astype(np.float32).view(np.int32) >> 18
     bits ^= (bits >> 31) & 0x1FFF  # negative floats count downwards

@@ -1,4 +1,5 @@
-from .audit_figure import diagrams as diagrams
+from .audit_figure import plot_audit as plot_audit
+from .audit_page import Source as Source, audit_blocks as audit_blocks
 from .canvas import (
     GREY as GREY,
     MARKERS as MARKERS,
@@ -12,13 +13,20 @@ from .diagram import draw_curve as draw_curve, frame as frame, plot_reliability 
 from .page import (
     Block as Block,
     Bullets as Bullets,
+    Callout as Callout,
     Heading as Heading,
     Image as Image,
     Listing as Listing,
     TextTable as TextTable,
     to_html as to_html,
+    to_html_fragment as to_html_fragment,
     to_markdown as to_markdown,
     to_text as to_text,
 )
-from .verdict_text import verdict as verdict
-from .wording import interval as interval, listed as listed, number as number
+from .verdict_words import verdict_text as verdict_text
+from .wording import (
+    interval as interval,
+    listed as listed,
+    number as number,
+    significant as significant,
+)

@@ -94,7 +94,7 @@ def draw_curve(
 def plot_reliability(
     audit: Audit,
     *,
-    kind: Literal["binned", "corp"] = "binned",
+    kind: Literal["binned", "corp", "smooth"] = "binned",
     scale: Scale = "linear",
     band: bool = True,
     counts: bool = True,
@@ -107,12 +107,13 @@ def plot_reliability(
     ----------
     audit : Audit
         From `evenodds.audit`, whose bins the binned curve uses.
-    kind : {"binned", "corp"}
-        One point for each bin, or the isotonic curve, which needs no bins.
+    kind : {"binned", "corp", "smooth"}
+        One point for each bin; or the isotonic curve or a spline, which need no bins.
     scale : {"linear", "log_odds"}
         Log-odds spread out the predictions of a confident model, from 0.0001 to 0.9999.
     band : bool
         Shade where the curve would lie 95% of the time if the probabilities were calibrated.
+        For the spline, shade its 95% confidence band.
     counts : bool
         Show how many rows are behind each bin, or behind each level of the isotonic curve.
     ax : matplotlib Axes
@@ -126,5 +127,5 @@ def plot_reliability(
         ax = pyplot.gca()
     curve = audit.reliability(kind)
     frame(ax, scale)
-    draw_curve(ax, curve, band=band, counts=counts, **style)
+    draw_curve(ax, curve, band=band, counts=counts and kind != "smooth", **style)
     return ax

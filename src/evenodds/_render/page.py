@@ -38,7 +38,14 @@ class Listing(NamedTuple):
     text: str
 
 
-Block: TypeAlias = str | Heading | Bullets | TextTable | Image | Listing
+class Callout(NamedTuple):
+    """A paragraph that stands out. `tone` is "good", "bad" or "open"."""
+
+    text: str
+    tone: str
+
+
+Block: TypeAlias = str | Callout | Heading | Bullets | TextTable | Image | Listing
 
 CSS = """
 body { font: 16px/1.55 system-ui, sans-serif; color: #1b1b1b; background: #fff; margin: 0; }
@@ -59,6 +66,20 @@ figure { margin: 1.5rem 0; }
 figcaption { color: #555; font-size: 0.88rem; }
 img { display: block; width: 100%; }
 pre { background: #f5f5f5; padding: 0.8em; font-size: 0.8rem; overflow-x: auto; }
+.callout { border-left: 6px solid #777; background: #f5f5f5; padding: 0.6em 0.9em; }
+.callout.good { border-color: #009e73; }
+.callout.bad { border-color: #d55e00; }
+@media print {
+  body { font-size: 10pt; }
+  main { padding: 0; }
+  table { font-size: 8pt; }
+  .scroll { overflow: visible; }
+  td.short { white-space: normal; }
+  td.long { min-width: 0; }
+  img { min-width: 0 !important; max-height: 23cm; object-fit: contain; object-position: left; }
+  figure, tr, .callout { break-inside: avoid; }
+  h2, h3 { break-after: avoid; }
+}
 """
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -76,17 +97,25 @@ def to_html(blocks: Sequence[Block]) -> str:
     )
 
 
+def to_html_fragment(blocks: Sequence[Block]) -> str:
+    """For a notebook, whose own styles then apply."""
+    return "<div>" + "\n".join(map(_html, blocks)) + "</div>"
+
+
 def _html(block: Block) -> str:
     escape = html.escape
     match block:
         case Heading(text, level):
             return f"<h{level}>{escape(text)}</h{level}>"
+        case Callout(text, tone):
+            return f'<p class="callout {escape(tone)}">{escape(text)}</p>'
         case Bullets(items):
             return "<ul>" + "".join(f"<li>{escape(item)}</li>" for item in items) + "</ul>"
         case TextTable(header, rows):
             head = "".join(f"<th>{escape(cell)}</th>" for cell in header)
+            head = f"<thead><tr>{head}</tr></thead>"  # repeated on each printed page
             body = "\n".join("<tr>" + "".join(map(_cell, row)) + "</tr>" for row in rows)
-            return f'<div class="scroll"><table>\n<tr>{head}</tr>\n{body}\n</table></div>'
+            return f'<div class="scroll"><table>\n{head}\n{body}\n</table></div>'
         case Image(png, caption, _):
             # On a phone a wide figure scrolls, rather than shrinking until it cannot be read.
             width = int.from_bytes(png[16:20])
@@ -125,6 +154,8 @@ def _markdown(block: Block) -> str:
     match block:
         case Heading(text, level):
             return f"{'#' * level} {escape(text)}"
+        case Callout(text, _):
+            return f"> {escape(text)}"
         case Bullets(items):
             return "\n".join(f"- {escape(item)}" for item in items)
         case TextTable(header, rows):
@@ -157,6 +188,8 @@ def _text(block: Block) -> str:
     match block:
         case Heading(text, _):
             return _one_line(text)
+        case Callout(text, _):
+            return fill(text)
         case Bullets(items):
             return "\n".join(fill(item, "- ", "  ") for item in items)
         case TextTable(header, rows):

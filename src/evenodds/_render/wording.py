@@ -19,7 +19,7 @@ def interval(
     if low is None or high is None:
         return number(estimate, 4 if digits is None else digits, signed=signed)
     if digits is None:
-        digits = min(6, max(0, 1 - math.floor(math.log10(high - low)))) if high > low else 4
+        digits = min(9, max(0, 1 - math.floor(math.log10(high - low)))) if high > low else 4
     first, second, third = (number(value, digits, signed=signed) for value in (estimate, low, high))
     return f"{first} ({second} to {third})"
 
@@ -27,3 +27,16 @@ def interval(
 def listed(items: Iterable[object]) -> str:
     *most, last = map(str, items)
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def significant(value: float, digits: int = 2) -> str:
+    """At least that many significant digits, with an exponent only for extremes."""
+    if not value or not 1e-7 < abs(value) < 1e16:
+        return f"{value:z.{digits}g}"
+    if float(value).is_integer():
+        return f"{value:,.0f}"
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def chance(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"

@@ -7,3 +7,4 @@ from ._format import load as load, save as save
 from ._isotonic import isotonic_curve as isotonic_curve
 from ._method import Method as Method
 from ._register import METHODS as METHODS, method_named as method_named
+from ._reversal import is_reversed as is_reversed

@@ -8,12 +8,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evenodds._core import PROBABILITY_LIMITS, Floats, Rows, Scores, Table, fine_slots
+from evenodds._core import PROBABILITY_LIMITS, Floats, Rows, Scores, Table, fine_slots, sigmoid
 from evenodds.calibration import _families as families
 from evenodds.calibration._curves import Blend, Curve, Identity
 from evenodds.calibration._families import smoothed
 from evenodds.calibration._fitted import Candidate
-from evenodds.calibration._folds import FOLDS, shuffled_folds
+from evenodds.calibration._folds import fold_sums
 from evenodds.calibration._method import Method
 
 REPEATED_BELOW = 600  # rows; fewer are cross-validated twice
@@ -21,6 +21,7 @@ SHARPNESS = 0.5  # a share falls by exp(-this) for each nat of total held-out lo
 HEAD_START = 10  # for leaving the scores alone, which costs no fitting error
 DECISIVE, LEAST_SHARE = 0.7, 0.02
 FLOOR = 0.01  # over the number of rows: they cannot vouch for a smaller probability
+LEAST_FLOOR, MOST_EVIDENCE = 1e-15, 1e15
 
 
 def _asinh_spline(slots: Table) -> Curve:
@@ -48,10 +49,9 @@ class Auto(Method):
 
     def explained(self, rows: Rows) -> tuple[Curve, tuple[Candidate, ...]]:
         table = rows.table("log_odds")
-        # Evidence is counted in rows: as many as would be as precise as the weighted ones.
-        size = table.weight.sum() ** 2 / (table.weight @ table.weight)
+        size = _evidence(rows, table)
         table = Table(table.x, *(column * (size / table.weight.sum()) for column in table[1:]))
-        floor = FLOOR / size
+        floor = max(FLOOR / size, LEAST_FLOOR)
         slots, losses = _cross_validate(rows, table, floor)
 
         shares = np.exp(-SHARPNESS * (losses[:, 0] - losses[:, 0].min()))
@@ -59,7 +59,7 @@ class Auto(Method):
         if shares[0] > DECISIVE * shares.sum():
             shares[1:] = 0
             if rows.scores.limits == PROBABILITY_LIMITS:  # no score was exactly 0 or 1
-                floor = 1e-15
+                floor = LEAST_FLOOR
         shares[shares < LEAST_SHARE * shares.sum()] = 0
         shares /= shares.sum()
 
@@ -71,19 +71,28 @@ class Auto(Method):
         return Blend(shares[shares > 0], tuple(parts), float(floor)), tuple(candidates)
 
 
+def _evidence(rows: Rows, table: Table) -> float:
+    """How many independent, unweighted rows would pin down the level of a curve as precisely."""
+    size = float(rows.size)
+    if rows.weights is not None:
+        negatives, positives = rows.class_sizes
+        shares = np.bincount(rows.labels, table.weight) / table.weight.sum()
+        size = min(MOST_EVIDENCE, 1 / (1 / negatives + 1 / positives) / shares.prod())
+    if rows.clusters is not None:
+        line = families.line(smoothed(families.coarsened(table, rows.counts)))
+        size /= rows.design_effect(rows.labels - sigmoid(line.log_odds(table.x)))
+    return size
+
+
 def _cross_validate(rows: Rows, table: Table, floor: float) -> tuple[Table, Floats]:
     """The rows pooled into fine slots, and each candidate's total log loss and squared error."""
-    slot = fine_slots(table.x)
+    slot = fine_slots(table.x, rows.counts)
     slots = table.grouped(slot)
     slot = (np.cumsum(np.bincount(slot) > 0) - 1)[slot]
-    repeats = shuffled_folds(rows, 2 if len(rows) < REPEATED_BELOW else 1)
+    repeats = 2 if rows.size < REPEATED_BELOW else 1
     losses = np.zeros((len(CANDIDATES), 2))
-    for assignment in repeats:
-        index, count = assignment * len(slots.x) + slot, FOLDS * len(slots.x)
-        sums = np.array([np.bincount(index, column, count) for column in table[1:]]).reshape(
-            2, FOLDS, -1
-        )
-        for fold in range(min(FOLDS, len(rows))):
+    for sums in fold_sums(rows, table, slot, repeats):
+        for fold in np.flatnonzero(sums[0].any(axis=1)):
             training = Table(slots.x, *np.delete(sums, fold, axis=1).sum(axis=1))
             held = Table(slots.x, *sums[:, fold])
             training, held = (part.take(part.weight > 0) for part in (training, held))
@@ -94,4 +103,4 @@ def _cross_validate(rows: Rows, table: Table, floor: float) -> tuple[Table, Floa
             negatives = held.weight - held.positives
             losses[:, 0] -= np.log(p) @ held.positives + np.log1p(-p) @ negatives
             losses[:, 1] += (1 - p) ** 2 @ held.positives + p**2 @ negatives
-    return slots, losses / len(repeats)
+    return slots, losses / repeats

@@ -1,5 +1,6 @@
 """The calibrator as a scikit-learn estimator."""
 
+import warnings
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +13,12 @@ from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, Strategy
 from evenodds.calibration._fitted import Candidate, Fitted
 from evenodds.calibration._format import load, save
 from evenodds.calibration._register import method_named
+from evenodds.calibration._reversal import is_reversed
+
+REVERSED = (
+    "The scores run the wrong way: higher ones have fewer positives. If they are the other "
+    "class's, pass the right column or set pos_label."
+)
 
 
 class NotCalibratedError(EvenoddsError, NotFittedError):  # type: ignore[misc]
@@ -47,6 +54,7 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
     """
 
     fitted_: Fitted
+    _is_reversed = False
 
     def __init__(
         self,
@@ -64,14 +72,34 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
         self.pos_label = pos_label
 
     def fit(
-        self, scores: ArrayLike, labels: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        scores: ArrayLike,
+        labels: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+        clusters: ArrayLike | None = None,
     ) -> Self:
-        """Fit to rows that the classifier was not trained on. Each has shape (n,) or (n, 1)."""
+        """Fit to rows that the classifier was not trained on. Each has shape (n,) or (n, 1).
+
+        `sample_weight` holds sampling weights, `counts` how many identical rows each row stands
+        for, and `clusters` a name shared by rows that belong together, such as one patient's.
+        Scores that run the wrong way get a warning.
+        """
         method = method_named(self.method, bins=self.bins, strategy=self.strategy)
         rows = Rows.from_arrays(
-            scores, labels, sample_weight, score_type=self.score_type, pos_label=self.pos_label
+            scores,
+            labels,
+            sample_weight,
+            counts=counts,
+            clusters=clusters,
+            score_type=self.score_type,
+            pos_label=self.pos_label,
         )
         self.fitted_ = method.fit(rows)
+        self._is_reversed = is_reversed(rows)
+        if self._is_reversed:
+            warnings.warn(REVERSED, stacklevel=2)
         return self
 
     def predict(self, scores: ArrayLike) -> Floats:
@@ -84,7 +112,8 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
 
     def explain(self) -> str:
         """What was fitted and, for "auto", why."""
-        return self._fitted().explain()
+        text = self._fitted().explain()
+        return f"{REVERSED}\n{text}" if self._is_reversed else text
 
     @property
     def keeps_ranking_(self) -> bool:

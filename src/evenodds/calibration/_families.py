@@ -47,8 +47,8 @@ def finite(table: Table) -> Table:
     return smoothed(table) if separated(table) else table
 
 
-def coarsened(table: Table) -> Table:
-    return table.grouped(fine_slots(table.x))
+def coarsened(table: Table, counts: Floats | None = None) -> Table:
+    return table.grouped(fine_slots(table.x, counts))
 
 
 def _regress(

@@ -44,7 +44,7 @@ class Method(ABC):
     def fit(self, rows: Rows) -> Fitted:
         if not rows.rarer_count:
             raise EvenoddsError(
-                f"All {len(rows)} rows are {'positive' if rows.labels[0] else 'negative'}, and a "
+                f"All {rows.size} rows are {'positive' if rows.labels[0] else 'negative'}, and a "
                 "calibrator cannot be fitted to one class. Add rows of the other class."
             )
         scores = rows.scores

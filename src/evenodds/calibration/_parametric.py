@@ -48,4 +48,5 @@ class Spline(Method):
     name = "spline"
 
     def curve(self, rows: Rows) -> Curve:
-        return families.spline(families.smoothed(families.coarsened(rows.table("log_odds"))))
+        slots = families.coarsened(rows.table("log_odds"), rows.counts)
+        return families.spline(families.smoothed(slots))

@@ -1,134 +1,89 @@
 """`evenodds audit`"""
 
 import json
+import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 
-from evenodds._core import EvenoddsError, Indices, write_text
-from evenodds._render import Block, Heading, Image, TextTable, interval, to_html, to_text, verdict
+from evenodds._core import EvenoddsError, Indices, Rows, write_text
+from evenodds._render import Source, audit_blocks, to_html, to_text
 from evenodds._tables import ScoreFile
 from evenodds.cli._common import check_free, score_file
-from evenodds.metrics import Audit, Interval, audit, difference_interval, percentile_interval
+from evenodds.cli._groups import EMPTY, split
+from evenodds.cli._scored_rows import score_type, scored_rows, warn_of_counts
+from evenodds.metrics import Audit, review, threshold_for_costs
 
-MAX_SCORES, MAX_GROUPS = 12, 100
-SHOWN = ("brier", "log_loss", "auc", "accuracy", "ece", "smooth_ece", "miscalibration")
-COMPARED = ("brier", "log_loss", "auc", "ece")
-DRAWN_ROWS = 20_000_000  # draws times rows, by default
+MAX_SCORES = 12
+MISCALIBRATED = 3  # the exit status
 
 Audits = dict[str, Audit]
 
 
 def run(options: Namespace) -> None:
+    _check(options)
+    threshold = threshold_for_costs(*options.costs) if options.costs else None
+    by = list(dict.fromkeys(options.by))
+    named = [*by, options.grade] if options.grade else by
+    file = score_file(options, options.score, score_type(options), by=named)
+    notes = warn_of_counts(file, options)
+    if file.dropped:
+        notes.append(f"{file.dropped:,} incomplete rows were dropped.")
+
+    columns = {name: scored_rows(file, name, options) for name in file.scores}
+    kept = next(iter(columns.values())).kept
+    parts = split(
+        {name: file.groups[name] if kept is None else file.groups[name].filter(kept) for name in by}
+    )
+    overall = _audits(columns, None, options)
+    groups = {name: _audits(columns, rows, options) for name, rows in parts.rows.items()}
+    if options.json and not options.full:
+        print(json.dumps({name: _values(name, overall, groups) for name in overall}, indent=1))
+        if not (options.html or options.fail_if_miscalibrated):
+            return
+
+    found = review(
+        overall,
+        groups,
+        tolerance=options.tolerance,
+        grade_names=_grade_names(file, options),
+        threshold=threshold,
+        draws=options.draws,
+    )
+    name = "standard input" if options.file == "-" else Path(options.file).name
+    source = Source(name, by, parts.dates, notes)
+    if options.html:
+        write_text(options.html, to_html(audit_blocks(found, source, figures=True)))
+    if options.full:
+        print(json.dumps(found.to_dict(), indent=1))
+    elif not options.json:
+        print(to_text(audit_blocks(found, source, figures=False)))
+    if options.fail_if_miscalibrated and found.is_miscalibrated:
+        sys.exit(MISCALIBRATED)
+
+
+def _check(options: Namespace) -> None:
+    if options.html == Path("-"):
+        raise EvenoddsError("--html needs the name of a file, and cannot be standard output.")
     check_free(options, options.html)
     if len(options.score) > MAX_SCORES:
         raise EvenoddsError(f"An audit takes at most {MAX_SCORES} score columns. Name fewer.")
-    file = score_file(options, options.score, by=[options.by] if options.by else [])
-    overall = _audits(file, slice(None), options)
-    groups = {name: _audits(file, rows, options) for name, rows in _groups(file).items()}
-    if options.json:
-        print(json.dumps({name: _values(name, overall, groups) for name in overall}, indent=1))
-    if options.html or not options.json:
-        blocks: list[Block] = [
-            Heading(f"Calibration of {', '.join(overall)}", 1),
-            *_section(overall, options),
-        ]
-        for name, audits in groups.items():
-            blocks += [Heading(f"{options.by} = {name}"), *_section(audits, options)]
-        blocks.append(_footnote(file, options))
-        if options.html:
-            write_text(options.html, to_html(blocks))
-        if not options.json:
-            print(to_text(blocks))
+    if options.full and not options.json:
+        raise EvenoddsError("--full adds to the JSON. Give --json as well.")
 
 
-def _audits(file: ScoreFile, rows: Indices | slice, options: Namespace) -> Audits:
-    weights = None if file.weights is None else file.weights[rows]
+def _audits(columns: dict[str, Rows], part: Indices | None, options: Namespace) -> Audits:
     return {
-        name: audit(
-            file.labels[rows], scores[rows], options.bins, options.strategy, sample_weight=weights
-        )
-        for name, scores in file.scores.items()
+        name: Audit(rows if part is None else rows.take(part), options.bins, options.strategy)
+        for name, rows in columns.items()
     }
 
 
-def _groups(file: ScoreFile) -> dict[str, Indices]:
-    if not file.groups:
-        return {}
-    (column,) = (each.fill_null("(empty)") for each in file.groups.values())
-    if (count := column.n_unique()) > MAX_GROUPS:
-        raise EvenoddsError(
-            f"--by gives {count:,} groups, over the limit of {MAX_GROUPS}. Choose a coarser column."
-        )
-    rows = {name: np.flatnonzero(column == name) for name in column.unique().sort()}
-    return {
-        name: kept
-        for name, kept in rows.items()
-        if file.weights is None or file.weights[kept].any()
-    }
+def _grade_names(file: ScoreFile, options: Namespace) -> np.ndarray | None:
+    return file.groups[options.grade].fill_null(EMPTY).to_numpy() if options.grade else None
 
 
 def _values(name: str, overall: Audits, groups: dict[str, Audits]) -> dict[str, object]:
     by_group = {group: audits[name].to_dict() for group, audits in groups.items()}
     return {**overall[name].to_dict(), **({"groups": by_group} if groups else {})}
-
-
-def _section(audits: Audits, options: Namespace) -> Iterator[Block]:
-    first = next(iter(audits.values()))
-    rows = len(first.rows)
-    count = min(1000, max(200, DRAWN_ROWS // rows)) if options.draws is None else options.draws
-    draws = {name: each.draws(SHOWN, count) for name, each in audits.items()} if count else {}
-
-    def cell(name: str, metric: str) -> str:
-        value = audits[name][metric]
-        return interval(
-            percentile_interval(value, draws[name][metric])
-            if draws
-            else Interval(value, None, None),
-            4,
-        )
-
-    def gap(a: str, b: str, metric: str) -> str:
-        return interval(
-            difference_interval(
-                audits[a][metric], audits[b][metric], draws[a][metric], draws[b][metric]
-            ),
-            signed=True,
-        )
-
-    yield (
-        f"{rows:,} rows, {first['base_rate']:.2%} "
-        f"positive{'' if first.rows.weights is None else ' by weight'}."
-    )
-    table = [[metric, *(cell(name, metric) for name in audits)] for metric in SHOWN]
-    table.append(["slope", *(interval(each.slope_interval(), 3) for each in audits.values())])
-    yield TextTable(["metric", *audits], table)
-    for name, each in audits.items():
-        yield f"{name}: {verdict(each)}"
-    if draws and len(audits) > 1:
-        yield TextTable(
-            ["paired difference", *COMPARED],
-            [
-                [f"{a} minus {b}", *(gap(a, b, metric) for metric in COMPARED)]
-                for a, b in combinations(audits, 2)
-            ],
-        )
-    if options.html:
-        from evenodds._render import diagrams, png
-
-        caption = (
-            "Reliability diagrams. Calibrated scores would stay in the band 95% of the time at "
-            "each point."
-        )
-        yield Image(png(diagrams(audits)), caption)
-
-
-def _footnote(file: ScoreFile, options: Namespace) -> str:
-    dropped = f" {file.dropped:,} incomplete rows were dropped." if file.dropped else ""
-    return (
-        "Intervals are 95%. Those of ece, smooth_ece and miscalibration lie too high near zero: "
-        f"they stay above it even for calibrated scores. ece uses {options.bins} "
-        f"{options.strategy} bins.{dropped}"
-    )

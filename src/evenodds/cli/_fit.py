@@ -1,53 +1,77 @@
 """`evenodds fit`"""
 
+import sys
 from argparse import Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import numpy as np
-
-from evenodds._core import EvenoddsError, Rows, ScoreType
-from evenodds._render import Block, TextTable, interval, number, to_text
-from evenodds.calibration import Method, method_named, out_of_fold, save
+from evenodds._core import EvenoddsError, Rows
+from evenodds._render import Block, TextTable, interval, significant, to_text
+from evenodds.calibration import Method, is_reversed, method_named, save
 from evenodds.cli._common import check_free, score_file
-from evenodds.metrics import direction, mean_losses
+from evenodds.cli._scored_rows import score_type, scored_rows, warn_of_counts
+from evenodds.metrics import Gain, direction, expected_gain
 
-MOST_ROWS = 200_000  # for the estimate of the gain; more would only cost time
-OUTLOOKS = {
-    -1: "Expect a gain.",
-    0: "No clear gain on these rows.",
-    1: "Expect a loss: try the method auto.",
-}
+REVERSED = (
+    "The scores run the wrong way: higher ones have fewer positives. If they are the other "
+    "class's, name the right column or set --positive, and fit again."
+)
 
 
 def run(options: Namespace) -> None:
     check_free(options, options.output)
     method = method_named(options.method, bins=options.bins, strategy=options.strategy)
-    score_type: ScoreType = "margin" if options.margin else "probability"
-    file = score_file(options, [options.score], score_type)
-    rows = Rows.from_arrays(
-        file.scores[options.score], file.labels, file.weights, score_type=score_type
-    )
+    file = score_file(options, [options.score], score_type(options))
+    warn_of_counts(file, options)
+    rows = scored_rows(file, options.score, options)
     fitted = method.fit(rows)
-    save(fitted, options.output)
-    print(fitted.explain(), to_text(_gain(method, rows)), f"Saved {options.output}.", sep="\n\n")
+    if options.output == "-":
+        with TemporaryDirectory() as folder:
+            save(fitted, path := Path(folder, "calibrator.json"))
+            print(path.read_text(), end="")
+    else:
+        save(fitted, Path(options.output))
+    runs_backwards = is_reversed(rows)
+    parts = [fitted.explain(), to_text(_gain(method, rows, runs_backwards))]
+    if options.output != "-":
+        parts.append(f"Saved {options.output}.")
+    print(*parts, sep="\n\n", file=sys.stderr if options.output == "-" else sys.stdout)
 
 
-def _gain(method: Method, rows: Rows) -> list[Block]:
-    if len(rows) > MOST_ROWS:
-        rows = rows.take(np.random.default_rng(0).choice(len(rows), MOST_ROWS, replace=False))
+def _gain(method: Method, rows: Rows, runs_backwards: bool) -> list[Block]:
     try:
-        after = out_of_fold(method, rows)
+        gain = expected_gain(method, rows)
     except EvenoddsError as error:
-        return [f"The gain to expect could not be cross-validated: {error}"]
-    losses = mean_losses(rows, rows.scores.probability, after)
+        failure = f"The gain to expect could not be cross-validated: {error}"
+        return [failure, REVERSED] if runs_backwards else [failure]
     table = [
-        [name, number(old), number(new), interval(change, signed=True)]
-        for name, (old, new, change) in losses.items()
+        [name, significant(before, 4), significant(after, 4), interval(change, signed=True)]
+        for name, (before, after, change) in (("brier", gain.brier), ("log_loss", gain.log_loss))
     ]
-    outlook = OUTLOOKS[direction(losses["brier"][2])]
-    margins = " Before, margins are read as log-odds." * (rows.scores.score_type == "margin")
+    without = "it" if rows.clusters is None else "its cluster"
+    margins = " Before, margins are read as log-odds." if rows.scores.score_type == "margin" else ""
     return [
-        f"Cross-validated on {len(rows):,} rows, each scored by a calibrator fitted without it "
-        f"(5 folds; lower is better).{margins}",
+        f"Cross-validated on {gain.rows:,} rows, each scored by a calibrator fitted without "
+        f"{without} (5 folds; lower is better).{margins}",
         TextTable(["metric", "before", "after", "change (95% interval)"], table),
-        outlook,
+        REVERSED if runs_backwards else _outlook(gain, method),
     ]
+
+
+def _outlook(gain: Gain, method: Method) -> str:
+    if gain.no_interval:
+        return f"The change has no interval. {gain.no_interval}"
+    moves = {
+        "Brier score": direction(gain.brier.change),
+        "log loss": direction(gain.log_loss.change),
+    }
+    better, worse = (" and ".join(name for name in moves if moves[name] == way) for way in (-1, 1))
+    cure = "leave the scores as they are" if method.name == "auto" else "try the method auto"
+    if worse:
+        despite = f", though {better} improves" if better else ""
+        return f"Expect a loss in {worse}{despite}: {cure}."
+    if not better:
+        return "No clear gain on these rows."
+    if gain.log_loss.after > gain.log_loss.before:
+        return f"The Brier score improves, but log loss may get worse: {cure}."
+    return f"Expect a gain in {better}."

@@ -31,6 +31,10 @@ def parser() -> ArgumentParser:
     return top
 
 
+def _margin(command: ArgumentParser) -> None:
+    command.add_argument("--margin", action="store_true", help="the scores are margins or log-odds")
+
+
 def _audit(command: ArgumentParser) -> None:
     add_outcomes(command)
     command.add_argument(
@@ -41,14 +45,45 @@ def _audit(command: ArgumentParser) -> None:
         metavar="COL",
         help="columns of probabilities; several are compared",
     )
-    command.add_argument("--by", metavar="COL", help="also audit each subgroup of this column")
+    _margin(command)
+    command.add_argument(
+        "--by",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="COL",
+        help="also audit each subgroup of these columns",
+    )
+    command.add_argument("--grade", metavar="COL", help="test each rating grade of this column")
+    command.add_argument(
+        "--tolerance",
+        type=float,
+        metavar="GAP",
+        help="the mean gap that counts as calibrated (default: 0.02, and less for rare events)",
+    )
+    command.add_argument(
+        "--costs",
+        type=float,
+        nargs=2,
+        metavar=("FP", "FN"),
+        help="of a false positive and a false negative: gives their threshold and net benefit",
+    )
     command.add_argument(
         "--draws",
         type=int,
-        help="bootstrap draws; 0 for none (default: 1000, and fewer above 20,000 rows)",
+        default=500,
+        help="of simulated noise, for the intervals that need it; 0 for none (default: 500)",
     )
     command.add_argument(
         "--json", action="store_true", help="print every metric's point value as JSON"
+    )
+    command.add_argument(
+        "--full", action="store_true", help="with --json: counts, intervals and the verdict too"
+    )
+    command.add_argument(
+        "--fail-if-miscalibrated",
+        action="store_true",
+        help="exit with 3 if any column or group is miscalibrated",
     )
     command.add_argument("--html", type=Path, metavar="FILE", help="write a self-contained report")
     add_force(command)
@@ -57,12 +92,12 @@ def _audit(command: ArgumentParser) -> None:
 def _fit(command: ArgumentParser) -> None:
     add_outcomes(command)
     command.add_argument("--score", required=True, metavar="COL", help="the column of scores")
-    command.add_argument("--margin", action="store_true", help="the scores are margins or log-odds")
+    _margin(command)
     command.add_argument(
         "--method", default="auto", help="such as platt, isotonic or beta (default: auto)"
     )
     command.add_argument(
-        "-o", "--output", required=True, type=Path, help="the calibrator's JSON file"
+        "-o", "--output", required=True, help="the calibrator's JSON file; - for standard output"
     )
     add_force(command)
 

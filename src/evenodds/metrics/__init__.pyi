@@ -1,21 +1,18 @@
-from ._audit import (
-    METRICS as METRICS,
-    Audit as Audit,
-    audit as audit,
-    difference_interval as difference_interval,
-)
-from ._bootstrap import (
+from ._audit import Audit as Audit, audit as audit, verdicts as verdicts
+from ._bootstrap import bootstrap as bootstrap, draw_counts as draw_counts
+from ._decisions import NetBenefit as NetBenefit, threshold_for_costs as threshold_for_costs
+from ._gain import Gain as Gain, expected_gain as expected_gain
+from ._glossary import MEANINGS as MEANINGS, METRICS as METRICS
+from ._grades import Grade as Grade
+from ._interval import (
     Interval as Interval,
-    bootstrap as bootstrap,
+    difference_interval as difference_interval,
     direction as direction,
-    draw_counts as draw_counts,
+    normal_interval as normal_interval,
     percentile_interval as percentile_interval,
 )
-from ._noise import (
-    crossed_interval as crossed_interval,
-    mean_losses as mean_losses,
-    normal_interval as normal_interval,
-    simultaneous_reach as simultaneous_reach,
-)
+from ._noise import crossed_interval as crossed_interval, simultaneous_reach as simultaneous_reach
 from ._reliability import Reliability as Reliability
+from ._review import Finding as Finding, Review as Review, review as review
 from ._shapes import histogram as histogram, roc as roc
+from ._verdict import Verdict as Verdict

@@ -1,39 +1,47 @@
 """The audit: how good, and how well calibrated, some probabilities are."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Literal, NamedTuple
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._core import EvenoddsError, Floats, Rows, Strategy, check_bins, sigmoid, unknown
-from evenodds.metrics._bootstrap import Interval, Resampler, bootstrap, defined, percentile_interval
-from evenodds.metrics._noise import normal_interval
-from evenodds.metrics._reliability import Reliability, binned_reliability, corp_reliability
-from evenodds.metrics._samples import Forecasts, Samples, merged_bins, spiegelhalter_sums
+from evenodds._core import (
+    EvenoddsError,
+    Floats,
+    Rows,
+    ScoreType,
+    Strategy,
+    check_bins,
+    unknown,
+    write_text,
+)
+from evenodds.metrics._bootstrap import bootstrap, check_draws
+from evenodds.metrics._decisions import NetBenefit, net_benefit
+from evenodds.metrics._estimates import Estimates
+from evenodds.metrics._evidence import Evidence
+from evenodds.metrics._glossary import MEANINGS, METRICS
+from evenodds.metrics._grades import Grade, grade_table, split_grades
+from evenodds.metrics._interval import Interval, defined
+from evenodds.metrics._reliability import (
+    Reliability,
+    binned_reliability,
+    corp_reliability,
+    smooth_reliability,
+)
+from evenodds.metrics._samples import merged_bins, spiegelhalter_sums
+from evenodds.metrics._significance import calibration_tests
+from evenodds.metrics._verdict import Verdict, judge
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.axes import Axes
 
 CHUNK = 1 << 13  # rows at a time, so that the temporaries stay in cache
-METRICS = (
-    "accuracy",
-    "f1",
-    "auc",
-    "brier",
-    "log_loss",
-    "ece",
-    "ece_debiased",
-    "mce",
-    "smooth_ece",
-    "miscalibration",
-    "discrimination",
-    "uncertainty",
-    "slope",
-    "intercept",
-    "spiegelhalter_z",
-    "hosmer_lemeshow",
-    "base_rate",
-    "mean_probability",
-)
 
 
 class TestResult(NamedTuple):
@@ -47,59 +55,69 @@ class Audit:
     def __init__(self, rows: Rows, bins: int = 10, strategy: Strategy = "uniform") -> None:
         check_bins(bins, strategy)
         self.rows, self.bins, self.strategy = rows, bins, strategy
-        self._values: dict[str, float] = {}
 
     @cached_property
-    def _samples(self) -> Samples:
-        if self.rows.weights is not None:
-            return Resampler(self.rows, self.bins, self.strategy)(np.ones((1, len(self.rows))))
-        p, weight, positives = self.rows.pooled("score")
-        sums = (weight[None], positives[None], weight[None])
-        return Samples(Forecasts(p), *sums, self.bins, self.strategy)
+    def _evidence(self) -> Evidence:
+        return Evidence(self.rows, self.bins, self.strategy)
 
-    def _unsorted_z(self) -> float:
-        """Spiegelhalter's z is a plain sum over the rows, and quicker than sorting them for it."""
+    @cached_property
+    def _estimates(self) -> Estimates:
+        return Estimates(self._evidence)
+
+    @cached_property
+    def _z(self) -> float:
+        """Spiegelhalter's z of plain rows is a sum, and quicker than sorting them for it."""
         rows, sums = self.rows, np.zeros(2)
+        if rows.mass is not None or rows.clusters is not None:
+            return self._estimates.value("spiegelhalter_z")
         for first in range(0, len(rows), CHUNK):
             part = slice(first, first + CHUNK)
-            p = rows.scores.score[part]
-            gaps, squares = rows.labels[part] - p, None
-            if rows.weights is not None:
-                gaps, squares = gaps * rows.weights[part], rows.weights[part] ** 2
-            sums += spiegelhalter_sums(p, gaps, squares)
+            p = rows.scores.probability[part]
+            sums += spiegelhalter_sums(p, rows.labels[part] - p, None)
         with np.errstate(all="ignore"):
             return float(sums[0] / np.sqrt(sums[1]))
 
-    def _value(self, metric: str) -> float:
-        if metric not in self._values:
-            self._values[metric] = (
-                self._unsorted_z()
-                if metric == "spiegelhalter_z"
-                else self._samples.compute(_known((metric,)))[metric][0]
-            )
-        return self._values[metric]
-
     def __getitem__(self, metric: str) -> float | None:
         """One metric, computed when it is first asked for."""
-        return defined(self._value(metric))
+        _known((metric,))
+        return defined(self._z if metric == "spiegelhalter_z" else self._estimates.value(metric))
 
     def to_dict(self) -> dict[str, float | None]:
-        """Every metric's point value, and the p-values of the two tests."""
+        """Every metric's point value, and the p-values of the two classical tests."""
         return {metric: self[metric] for metric in METRICS} | {
             "spiegelhalter_p": self.spiegelhalter().p_value,
             "hosmer_lemeshow_p": self.hosmer_lemeshow().p_value,
         }
 
     def __repr__(self) -> str:
-        return "\n".join(
-            f"{name:<18} {'undefined' if value is None else format(value, '.4g')}"
+        lines = (
+            f"{name:<25} {'undefined' if value is None else format(value, '.4g')}"
             for name, value in self.to_dict().items()
         )
+        return "\n".join([str(self.verdict()), *lines])
+
+    def verdict(self, tolerance: float | None = None) -> Verdict:
+        """Whether the probabilities are miscalibrated, calibrated, or the rows cannot tell.
+
+        `tolerance` is the mean gap between probability and true rate that still counts as
+        calibrated. By default it is 0.02, or a tenth of the mean of min(p, 1 - p) if that is less.
+
+        Examples
+        --------
+        >>> audit([1, 0], [0.01, 0.01], counts=[200, 9800]).verdict().status
+        'miscalibrated'
+        >>> audit([1, 0], [0.01, 0.01], counts=[2, 98]).verdict().status
+        'undecided'
+        """
+        return verdicts([self], tolerance)[0]
+
+    def p_value(self) -> float | None:
+        """Of "the probabilities are exactly calibrated": in level, slope and shape."""
+        return calibration_tests(self._evidence).combined()
 
     def spiegelhalter(self) -> TestResult:
         """Spiegelhalter's (1986) z and its two-sided p-value."""
-        z = self._value("spiegelhalter_z")
-        return TestResult(defined(z), defined(math.erfc(abs(z) / math.sqrt(2))))
+        return TestResult(defined(self._z), defined(math.erfc(abs(self._z) / math.sqrt(2))))
 
     def hosmer_lemeshow(self, *, fitted_parameters: int = 0) -> TestResult:
         """The Hosmer-Lemeshow test over the audit's bins.
@@ -111,39 +129,15 @@ class Audit:
         """
         from scipy.special import chdtrc
 
-        if self._value("hosmer_lemeshow") == math.inf:  # something impossible has happened
+        if self._estimates.value("hosmer_lemeshow") == math.inf:  # the impossible has happened
             return TestResult(None, 0.0)
-        gaps, variances = merged_bins(self._samples)
+        gaps, variances = merged_bins(self._evidence.samples)
         statistic, freedom = float(np.sum(gaps**2 / variances)), len(gaps) - fitted_parameters
         return TestResult(statistic, float(chdtrc(freedom, statistic)) if freedom > 0 else None)
 
-    def p_value(self) -> float | None:
-        """One p-value for "the probabilities are calibrated": both tests, by Bonferroni's rule."""
-        tests = (self.spiegelhalter(), self.hosmer_lemeshow())
-        values = [test.p_value for test in tests if test.p_value is not None]
-        return min(1.0, len(values) * min(values)) if values else None
-
     def slope_interval(self, *, level: float = 0.95) -> Interval:
-        """The calibration slope with its Wald interval, which needs no resampling."""
-        samples, slope = self._samples, self["slope"]
-        if slope is None or (fit := samples.cox[0]) is None:
-            return Interval(None, None, None)
-        design = samples.forecasts.cox_design
-        p = sigmoid(fit.coefficients @ design)
-        bread = np.linalg.pinv(fit.hessian)[0] @ design
-        error = math.sqrt(bread**2 @ (samples.squares[0] * p * (1 - p)))
-        return normal_interval(slope, error, level)
-
-    def draws(self, metrics: tuple[str, ...], draws: int, seed: int = 0) -> dict[str, Floats]:
-        """Bootstrap draws. Those of two audits of the same rows pair up, given the same seed."""
-        return bootstrap(
-            [self.rows],
-            _known(metrics),
-            bins=self.bins,
-            strategy=self.strategy,
-            draws=draws,
-            seed=seed,
-        )[0]
+        """The calibration slope with its interval."""
+        return self._estimates.interval("slope", level)[0]
 
     def intervals(
         self,
@@ -153,9 +147,18 @@ class Audit:
         level: float = 0.95,
         seed: int = 0,
     ) -> dict[str, Interval]:
-        """Percentile bootstrap intervals. Those of ECE and its kin lie too high near zero."""
-        drawn = self.draws(metrics, draws, seed)
-        return {name: percentile_interval(self[name], drawn[name], level) for name in metrics}
+        """Each metric with its interval, whose ends are None where `why_no_interval` says why.
+
+        Most are closed forms. `draws` and `seed` set the simulated noise behind those of
+        smooth_ece, miscalibration, discrimination, ici, e50 and e90; 0 draws leaves those out.
+        """
+        _check(metrics, draws)
+        return {name: self._estimates.interval(name, level, draws, seed)[0] for name in metrics}
+
+    def why_no_interval(self, metric: str, *, draws: int = 1000) -> str | None:
+        """Why the metric has no interval on these rows; None if it has one."""
+        _check((metric,), draws)
+        return self._estimates.interval(metric, draws=draws)[1]
 
     def difference(
         self,
@@ -167,47 +170,128 @@ class Audit:
         seed: int = 0,
     ) -> dict[str, Interval]:
         """This audit's metrics minus another's of the same rows, with paired intervals."""
-        ours, theirs = self.rows, other.rows
-        same_weights = np.array_equal(np.asarray(ours.weights), np.asarray(theirs.weights))
-        if not (np.array_equal(ours.labels, theirs.labels) and same_weights):
-            raise EvenoddsError(
-                "The two audits differ in their labels or weights. "
-                "A paired interval needs the same rows in the same order."
-            )
-        first, second = (each.draws(metrics, draws, seed) for each in (self, other))
+        _check(metrics, draws)
+        for part in ("labels", "weights", "counts", "clusters"):
+            if not np.array_equal(getattr(self.rows, part), getattr(other.rows, part)):
+                raise EvenoddsError(
+                    f"The two audits differ in their {part}. "
+                    "A paired interval needs the same rows in the same order."
+                )
         return {
-            name: difference_interval(self[name], other[name], first[name], second[name], level)
+            name: self._estimates.minus(other._estimates, name, level, draws, seed)
             for name in metrics
         }
 
+    def draws(self, metrics: tuple[str, ...], draws: int, seed: int = 0) -> dict[str, Floats]:
+        """Bootstrap draws. Those of two audits of the same rows pair up, given the same seed."""
+        _known(metrics)
+        return bootstrap(
+            [self.rows], metrics, bins=self.bins, strategy=self.strategy, draws=draws, seed=seed
+        )[0]
+
     def reliability(
-        self, kind: Literal["binned", "corp"] = "binned", *, level: float = 0.95
+        self, kind: Literal["binned", "corp", "smooth"] = "binned", *, level: float = 0.95
     ) -> Reliability:
-        """The reliability curve and its consistency band."""
+        """The reliability curve and its band."""
         if kind == "binned":
-            return binned_reliability(self._samples, level)
+            return binned_reliability(self._evidence.samples, level)
         if kind == "corp":
-            return corp_reliability(self.rows, level)
-        raise unknown("kind of reliability curve", kind, ["binned", "corp"])
+            return corp_reliability(self._evidence.samples, level)
+        if kind == "smooth":
+            return smooth_reliability(self._evidence, level)
+        raise unknown("kind of reliability curve", kind, ["binned", "corp", "smooth"])
+
+    def net_benefit(self, thresholds: ArrayLike | None = None) -> NetBenefit:
+        """The decision curve; by default, over the range of the probabilities.
+
+        Examples
+        --------
+        >>> audit([0, 0, 1, 1], [0.1, 0.6, 0.7, 0.8]).net_benefit([0.5]).model
+        array([0.25])
+        """
+        return net_benefit(self._evidence, thresholds)
+
+    def grades(self, names: ArrayLike | None = None) -> list[Grade]:
+        """A one-sided binomial test for each rating grade, from the lowest probability up.
+
+        `names` gives each row's grade. By default each distinct probability is one.
+
+        Examples
+        --------
+        >>> (grade,) = audit([1, 0], [0.01, 0.01], counts=[4, 96]).grades()
+        >>> grade.events, round(grade.p_value, 4)
+        (4, 0.0184)
+        """
+        return grade_table(split_grades(self.rows, names))
+
+    @property
+    def distinct_scores(self) -> int:
+        return len(self._evidence.p)
+
+    def to_frame(self, *, draws: int = 1000, level: float = 0.95, seed: int = 0) -> "pl.DataFrame":
+        """A polars table: metric, estimate, low, high, meaning, and why it has no interval."""
+        import polars as pl
+
+        _check(METRICS, draws)
+        found = {name: self._estimates.interval(name, level, draws, seed) for name in METRICS}
+        numbers = dict.fromkeys(Interval._fields, pl.Float64)
+        return pl.DataFrame(
+            [(name, *ends, MEANINGS[name], reason) for name, (ends, reason) in found.items()],
+            {"metric": pl.String, **numbers, "meaning": pl.String, "no_interval": pl.String},
+            orient="row",
+        )
+
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
+        """Draw the report's diagram, by default on pyplot's current axes."""
+        from evenodds._render import plot_audit
+
+        return plot_audit(self, ax, **style)
+
+    def to_html(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        name: str = "the scores",
+        tolerance: float | None = None,
+    ) -> str:
+        """The report as one self-contained page, which is also written to `path` if given."""
+        from evenodds._render import audit_blocks, to_html
+        from evenodds.metrics._review import review
+
+        page = to_html(audit_blocks(review({name: self}, tolerance=tolerance), figures=True))
+        if path is not None:
+            write_text(Path(path), page)
+        return page
+
+    def _repr_html_(self) -> str:
+        from evenodds._render import audit_blocks, to_html_fragment
+        from evenodds.metrics._review import review
+
+        return to_html_fragment(audit_blocks(review({"the scores": self}), figures=True))
 
 
-def difference_interval(
-    first: float | None,
-    second: float | None,
-    first_draws: Floats,
-    second_draws: Floats,
-    level: float = 0.95,
-) -> Interval:
-    estimate = None if first is None or second is None else first - second
-    with np.errstate(invalid="ignore"):
-        return percentile_interval(estimate, first_draws - second_draws, level)
+def verdicts(audits: Iterable[Audit], tolerance: float | None = None) -> list[Verdict]:
+    """The verdicts of several groups or columns, corrected together.
+
+    Examples
+    --------
+    >>> months = [audit([1, 0], [0.1, 0.1], counts=[n, 1000 - n]) for n in (95, 122, 160)]
+    >>> [verdict.status for verdict in verdicts(months)]
+    ['undecided', 'undecided', 'miscalibrated']
+    """
+    return judge([each._estimates for each in audits], tolerance)
 
 
-def _known(metrics: tuple[str, ...]) -> tuple[str, ...]:
+def _known(metrics: tuple[str, ...]) -> None:
     for metric in metrics:
         if metric not in METRICS:
             raise unknown("metric", metric, METRICS)
-    return metrics
+
+
+def _check(metrics: tuple[str, ...], draws: int) -> None:
+    _known(metrics)
+    if draws != 0:
+        check_draws(draws)
 
 
 def audit(
@@ -217,6 +301,9 @@ def audit(
     strategy: Strategy = "uniform",
     *,
     sample_weight: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
+    score_type: ScoreType = "probability",
     pos_label: object = None,
 ) -> Audit:
     """Measure probabilities against outcomes.
@@ -228,7 +315,13 @@ def audit(
     bins, strategy : int, {"uniform", "quantile"}
         Equal-width or equal-count bins, for ECE, MCE, Hosmer-Lemeshow and the binned curve.
     sample_weight : array-like of shape (n,)
-        Weights of the means. Tests and intervals still count each row as one observation.
+        Sampling weights, which may depend on the label. Each row is still one observation.
+    counts : array-like of shape (n,)
+        How many identical rows each row stands for.
+    clusters : array-like of shape (n,)
+        A name shared by rows that are not independent, such as one patient's or one day's.
+    score_type : {"probability", "margin"}
+        Margins are read as log-odds.
     pos_label : object
         The positive class. Not needed for 0/1, -1/1, true/false or yes/no.
 
@@ -238,5 +331,13 @@ def audit(
     >>> found["brier"], found["auc"]
     (0.15625, 0.875)
     """
-    rows = Rows.from_arrays(probabilities, labels, sample_weight, pos_label=pos_label)
+    rows = Rows.from_arrays(
+        probabilities,
+        labels,
+        sample_weight,
+        counts=counts,
+        clusters=clusters,
+        score_type=score_type,
+        pos_label=pos_label,
+    )
     return Audit(rows, bins, strategy)

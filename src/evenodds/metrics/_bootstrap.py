@@ -1,48 +1,25 @@
 """Metrics on resampled rows."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from evenodds._core import EvenoddsError, Floats, Rows, Strategy, progress, run_starts
+from evenodds._core import EvenoddsError, Floats, Rows, Scores, Strategy, progress, run_starts
 from evenodds.metrics._samples import Forecasts, Samples
 
-BATCH = 1 << 18  # draws times rows
+BATCH = 1 << 18  # draws times the numbers that each draw holds
 MAX_DRAWS = 1_000_000
-LEAST_DEFINED = 0.9  # share of draws; below it, those that remain no longer speak for all
 
 
-class Interval(NamedTuple):
-    """An estimate and its interval. None stands for undefined."""
-
-    estimate: float | None
-    low: float | None
-    high: float | None
+def check_draws(draws: int) -> None:
+    if not isinstance(draws, int) or not 2 <= draws <= MAX_DRAWS:
+        raise EvenoddsError(f"draws is {draws!r}. Give a whole number from 2 to {MAX_DRAWS:,}.")
 
 
-def defined(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
-
-
-def tails(level: float) -> Floats:
-    """The quantiles at the ends of a central interval."""
-    if not 0 < level < 1:
-        raise EvenoddsError(f"level is {level!r}. Give a share between 0 and 1, such as 0.95.")
-    return np.array([(1 - level) / 2, (1 + level) / 2])
-
-
-def direction(change: Interval) -> int:
-    """1 if the interval lies wholly above zero, -1 if wholly below, and otherwise 0."""
-    return int((change.low or 0) > 0) - int((change.high or 0) < 0)
-
-
-def percentile_interval(estimate: float | None, draws: Floats, level: float = 0.95) -> Interval:
-    ends, finite = tails(level), draws[np.isfinite(draws)]
-    if estimate is None or len(finite) < LEAST_DEFINED * len(draws):
-        return Interval(estimate, None, None)
-    low, high = np.quantile(finite, ends)
-    return Interval(estimate, float(low), float(high))
+def batch_sizes(draws: int, width: int) -> list[int]:
+    """Split the draws so that memory does not grow with their number."""
+    size = max(1, BATCH // width)
+    return [min(size, draws - first) for first in range(0, draws, size)]
 
 
 class Resampler:
@@ -50,9 +27,9 @@ class Resampler:
 
     def __init__(self, rows: Rows, bins: int, strategy: Strategy) -> None:
         self.order = np.argsort(rows.scores.score)
-        p = rows.scores.score[self.order]
-        self.starts = run_starts(p)
-        self.forecasts = Forecasts(p[self.starts])
+        score = rows.scores.score[self.order]
+        self.starts = run_starts(score)
+        self.forecasts = Forecasts(Scores(score[self.starts], rows.scores.score_type))
         self.labels = rows.labels[self.order].astype(float)
         self.weights = None if rows.weights is None else rows.weights[self.order]
         self.bins, self.strategy = bins, strategy
@@ -60,27 +37,39 @@ class Resampler:
     def _pooled(self, values: Floats) -> Floats:
         if len(self.starts) == len(self.order):
             return values
-        return np.add.reduceat(values, self.starts, axis=1)
+        return np.add.reduceat(values, self.starts, axis=-1)
 
     def __call__(self, counts: Floats) -> Samples:
-        by_row = counts.take(self.order, axis=1)
+        by_row, squares = counts.take(self.order, axis=1), None
         if self.weights is not None:
             by_row *= self.weights
-        weight = self._pooled(by_row)
-        squares = weight if self.weights is None else self._pooled(by_row * self.weights)
-        positives = self._pooled(by_row * self.labels)
+            by_class = np.array([1 - self.labels, self.labels]) * self.weights
+            squares = self._pooled(by_row[:, None] * by_class)
+        weight, positives = self._pooled(by_row), self._pooled(by_row * self.labels)
         return Samples(self.forecasts, weight, positives, squares, self.bins, self.strategy)
 
 
-def draw_counts(rows: int, draws: int, seed: int) -> Iterator[Floats]:
-    """How often each row is drawn, in batches of shape (some draws, rows)."""
+def draw_counts(rows: int | Rows, draws: int, seed: int, width: int = 0) -> Iterator[Floats]:
+    """How often each row is drawn, in batches of shape (some draws, rows).
+
+    Given `Rows` and not just their number, clusters are drawn whole and counts are honoured.
+    Batches are smaller if the caller holds `width` numbers for each draw.
+    """
     rng = np.random.default_rng(seed)
-    size = max(1, BATCH // rows)
-    for first in range(0, draws, size):
-        counts = np.empty((min(size, draws - first), rows))
+    entries, repeats, clusters = (
+        (len(rows), rows.counts, rows.clusters) if isinstance(rows, Rows) else (rows, None, None)
+    )
+    units = entries if clusters is None else int(clusters.max()) + 1
+    for size in batch_sizes(draws, max(entries, width)):
+        if repeats is not None and clusters is None:
+            yield rng.multinomial(int(repeats.sum()), repeats / repeats.sum(), size).astype(float)
+            continue
+        counts = np.empty((size, units))
         for draw in counts:
-            draw[:] = np.bincount(rng.integers(rows, size=rows), minlength=rows)
-        yield counts
+            draw[:] = np.bincount(rng.integers(units, size=units), minlength=units)
+        if clusters is not None:
+            counts = counts.take(clusters, axis=1)
+        yield counts if repeats is None else counts * repeats
 
 
 def bootstrap(
@@ -94,14 +83,14 @@ def bootstrap(
 ) -> list[dict[str, Floats]]:
     """Each metric's draws for each set of forecasts of the same rows.
 
-    The draws depend only on the seed and the number of rows, so they pair up across calls.
+    The draws depend only on the seed and on the rows' number, counts and clusters, so they pair up
+    across calls.
     """
-    if not isinstance(draws, int) or not 2 <= draws <= MAX_DRAWS:
-        raise EvenoddsError(f"draws is {draws!r}. Give a whole number from 2 to {MAX_DRAWS:,}.")
+    check_draws(draws)
     resamplers = [Resampler(rows, bins, strategy) for rows in columns]
     batches: list[list[dict[str, Floats]]] = [[] for _ in columns]
     with progress("Bootstrap", total=draws) as bar:
-        for counts in draw_counts(len(columns[0]), draws, seed):
+        for counts in draw_counts(columns[0], draws, seed, width=max(bins, 1024)):
             for results, resampler in zip(batches, resamplers, strict=True):
                 results.append(resampler(counts).compute(metrics))
             bar.update(len(counts))

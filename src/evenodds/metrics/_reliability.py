@@ -1,21 +1,37 @@
-"""Reliability curves, with the band that a calibrated forecast would stay in."""
+"""Reliability curves and their bands."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from evenodds._core import Floats, Rows, Table, fine_slots, isotonic_blocks
+from evenodds._core import (
+    EvenoddsError,
+    Floats,
+    Table,
+    fine_slots,
+    isotonic_blocks,
+    pool,
+    run_starts,
+    sigmoid,
+)
 from evenodds.calibration import isotonic_curve
-from evenodds.metrics._bootstrap import tails
+from evenodds.metrics._curve import spline_basis
+from evenodds.metrics._evidence import Evidence
+from evenodds.metrics._interval import NoIntervalError, t_quantile, tails
 from evenodds.metrics._samples import Samples
+from evenodds.metrics._smooth_errors import curve_covariance
 
 BAND_DRAWS = 500
+SMOOTH_POINTS = 200
 
 
 @dataclass(frozen=True)
 class Reliability:
-    """A curve through (`forecast`, `rate`), and a pointwise consistency band over `band_forecast`.
+    """A curve through (`forecast`, `rate`), and a pointwise band over `band_forecast`.
+
+    The smooth curve's band is where the true rate lies; it is empty if events are too few. The
+    others' is where the curve of calibrated forecasts would lie.
 
     `weight` is the weight of the rows behind each point: their number, without sample weights.
     """
@@ -42,28 +58,57 @@ def binned_reliability(samples: Samples, level: float) -> Reliability:
     from scipy.stats import binom
 
     weight, positives, expected, squares = samples.binned.filled()
-    forecast, rows = (expected / weight).clip(0, 1), np.round(weight**2 / squares)
+    forecast, rows = (expected / weight).clip(0, 1), np.round(weight**2 / squares).clip(min=1)
     low, high = binom.ppf(tails(level)[:, None], rows, forecast) / rows
     return Reliability("binned", forecast, positives / weight, weight, forecast, low, high)
 
 
-def corp_reliability(rows: Rows, level: float) -> Reliability:
+def corp_reliability(samples: Samples, level: float) -> Reliability:
     """Isotonic regression (Dimitriadis, Gneiting and Jordan, 2021).
 
     The band comes from outcomes simulated at the forecasts, pooled into fine slots.
     """
-    pooled = rows.pooled("score")
+    p = samples.forecasts.p
+    pooled = pool(Table(p, samples.weight[0], samples.positives[0]))
     curve = isotonic_curve(pooled, "score")
     weight = np.diff(np.cumsum(pooled.weight)[np.searchsorted(pooled.x, curve.knots)], prepend=0)
 
-    table, slot = rows.table("score"), fine_slots(rows.scores.log_odds)
-    slots = table.grouped(slot)
-    squares = np.bincount(slot, table.weight**2)
-    sizes = np.round(slots.weight**2 / squares[np.bincount(slot) > 0]).astype(int)
-    forecast = slots.x.clip(0, 1)
+    # A slot needs a whole row to draw, which with weights or clusters can take several.
+    starts = run_starts(fine_slots(samples.forecasts.log_odds))
+    rows = np.add.reduceat(samples.weight[0] ** 2 / samples.squares[0], starts)
+    runs = run_starts(np.floor(np.cumsum(rows) - rows + 1e-9))
+    sizes = np.add.reduceat(rows, runs).round().clip(min=1).astype(int)
+    mass, expected = (
+        np.add.reduceat(x[0], starts[runs]) for x in (samples.weight, samples.expected)
+    )
+    forecast = (expected / mass).clip(0, 1)
     fits = []
     for hits in np.random.default_rng(0).binomial(sizes, forecast, (BAND_DRAWS, len(sizes))):
-        bounds, rates = isotonic_blocks(Table(forecast, slots.weight, slots.weight * hits / sizes))
+        bounds, rates = isotonic_blocks(Table(forecast, mass, mass * hits / sizes))
         fits.append(np.repeat(rates, np.diff(bounds)))
     low, high = np.quantile(fits, tails(level), axis=0)
     return Reliability("corp", curve.knots, curve.values, weight, forecast, low, high)
+
+
+def smooth_reliability(evidence: Evidence, level: float) -> Reliability:
+    """The spline behind ICI, at scores spread over the rows.
+
+    The band is Wilson's for as many rows as would be as precise. It agrees with the usual one on
+    the log-odds where events are many, and does not balloon where there are none.
+    """
+    quantile, curve, cells = t_quantile(level, np.inf), evidence.apart.curves[0], evidence.cells
+    if curve is None:
+        raise EvenoddsError("A smooth curve needs rows of both classes. Use kind='binned'.")
+    starts = np.arange(0, len(cells.p), len(cells.p) // SMOOTH_POINTS + 1)
+    x, weight = cells.log_odds[starts], np.add.reduceat(cells.weight, starts)
+    forecast, rate = sigmoid(x), curve.at(x)
+    try:
+        covariance = curve_covariance(evidence, level)[1]
+    except NoIntervalError:
+        return Reliability("smooth", forecast, rate, weight, *np.empty((3, 0)))
+    basis, doubt = spline_basis(curve.knots, x), rate * (1 - rate)
+    pull = quantile**2 * ((covariance @ basis) * basis).sum(axis=0).clip(min=0) * doubt
+    middle = (rate + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * doubt + pull**2 / 4) / (1 + pull)
+    low, high = (middle - reach).clip(0, rate), (middle + reach).clip(rate, 1)
+    return Reliability("smooth", forecast, rate, weight, forecast, low, high)

@@ -23,6 +23,8 @@ from evenodds._core import (
     uniform_edges,
 )
 from evenodds.calibration import line, separated
+from evenodds.metrics._cells import Cells, pooled_cells, typical_weights
+from evenodds.metrics._curve import SmoothCurve, level_shift, smooth_curve
 from evenodds.metrics._smooth_ece import smooth_ece
 
 EPSILON = float(np.finfo(float).eps)
@@ -30,10 +32,10 @@ THRESHOLD = 0.5
 
 
 class Forecasts:
-    """Distinct probabilities in rising order, and what the metrics need of them in every draw."""
+    """Distinct scores in rising order, and what the metrics need of them in every draw."""
 
-    def __init__(self, p: Floats) -> None:
-        self.p = p
+    def __init__(self, scores: Scores) -> None:
+        self.scores, self.p = scores, scores.probability
         self.cox_start: Floats | None = None
 
     @cached_property
@@ -49,9 +51,9 @@ class Forecasts:
         p = self.p.clip(EPSILON, 1 - EPSILON)  # as scikit-learn does
         return -np.log(1 - p), -np.log(p)
 
-    @cached_property
+    @property
     def log_odds(self) -> Floats:
-        return Scores(self.p, "probability").log_odds
+        return self.scores.log_odds
 
     @cached_property
     def cox_design(self) -> Floats:
@@ -94,18 +96,19 @@ def spiegelhalter_sums(p: Floats, gaps: Floats, squares: Floats | None) -> Float
 
 @dataclass(frozen=True)
 class Samples:
-    """At each forecast: the rows' weight, that of the positives, and the sum of squared weights.
+    """At each forecast: the rows' weight and that of the positives, of shape (draws, forecasts).
 
-    Each has shape (draws, forecasts). `squares` makes variances those of a sample of rows, whatever
-    the scale of the weights.
+    With sampling weights, `class_squares` sums their squares for each class, and has shape
+    (draws, 2, forecasts). `design_effect` is the factor by which clusters raise variances.
     """
 
     forecasts: Forecasts
     weight: Floats
     positives: Floats
-    squares: Floats
+    class_squares: Floats | None
     bins: int
     strategy: Strategy
+    design_effect: float = 1.0
 
     def compute(self, names: tuple[str, ...]) -> dict[str, Floats]:
         with np.errstate(all="ignore"):
@@ -126,6 +129,31 @@ class Samples:
     @cached_property
     def expected(self) -> Floats:
         return self.weight * self.forecasts.p
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        """The weight of a negative and of a positive at each forecast: (draws, 2, forecasts)."""
+        if self.class_squares is None:
+            return np.broadcast_to(1.0, (len(self.weight), 2, len(self.forecasts.p)))
+        mass = np.stack([self.negatives, self.positives], axis=1)
+        return np.array(list(map(typical_weights, mass, self.class_squares)))
+
+    @cached_property
+    def squares(self) -> Floats:
+        """What p (1 - p) is multiplied by to give the variance of calibrated positives."""
+        squares = self.weight
+        if self.class_squares is not None:
+            p = self.forecasts.p
+            squares = squares * (self.class_weights[:, 0] * p + self.class_weights[:, 1] * (1 - p))
+        return squares if self.design_effect == 1 else squares * self.design_effect
+
+    @cached_property
+    def class_sizes(self) -> Floats:
+        """Each class's effective number of rows: shape (draws, 2)."""
+        mass = np.column_stack([self.negatives.sum(axis=1), self.total_positives])
+        if self.class_squares is None:
+            return mass
+        return np.asarray(mass**2 / self.class_squares.sum(axis=2).clip(min=1e-300))
 
     def _mean(self, losses: tuple[Floats, Floats]) -> Floats:
         return (self.negatives @ losses[0] + self.positives @ losses[1]) / self.total
@@ -157,14 +185,19 @@ class Samples:
     def log_loss(self) -> Floats:
         return self._mean(self.forecasts.log_losses)
 
+    def cuts(self, draw: int = 0) -> Indices:
+        """How many forecasts lie below each bin but the first."""
+        p = self.forecasts.p
+        if self.strategy == "uniform":
+            return np.searchsorted(p, uniform_edges(self.bins), side="right")
+        return np.searchsorted(p, quantile_edges(p, self.weight[draw], self.bins), side="right")
+
     @cached_property
     def binned(self) -> Bins:
-        p = self.forecasts.p
         columns = (self.weight, self.positives, self.expected, self.squares)
         if self.strategy == "uniform":
-            cuts = np.searchsorted(p, uniform_edges(self.bins), side="right")
-            return Bins(*(sums_between(column, cuts) for column in columns))
-        each = [np.searchsorted(p, quantile_edges(p, w, self.bins), "right") for w in self.weight]
+            return Bins(*(sums_between(column, self.cuts()) for column in columns))
+        each = [self.cuts(draw) for draw in range(len(self.weight))]
         return Bins(*(np.array(list(map(sums_between, column, each))) for column in columns))
 
     def ece(self) -> Floats:
@@ -193,16 +226,21 @@ class Samples:
         return self.base_rate() * (1 - self.base_rate())
 
     @cached_property
-    def recalibrated_brier(self) -> Floats:
-        """The Brier score after isotonic regression on these same rows, as CORP defines it."""
-        scores = []
+    def isotonic(self) -> list[tuple[Indices, Floats, Floats]]:
+        """The isotonic fit's blocks of drawn forecasts: their bounds, rates and positives."""
+        fits = []
         for weight, positives in zip(self.weight, self.positives, strict=True):
             table = Table(self.forecasts.p, weight, positives)
             if not weight.all():
                 table = table.take(np.flatnonzero(weight > 0))
             bounds, rates = isotonic_blocks(table)
-            scores.append(np.add.reduceat(table.positives, bounds[:-1]) @ (1 - rates))
-        return np.array(scores) / self.total
+            fits.append((bounds, rates, np.add.reduceat(table.positives, bounds[:-1])))
+        return fits
+
+    @cached_property
+    def recalibrated_brier(self) -> Floats:
+        """The Brier score after isotonic regression on these same rows, as CORP defines it."""
+        return np.array([hits @ (1 - rates) for _, rates, hits in self.isotonic]) / self.total
 
     def miscalibration(self) -> Floats:
         return (self.brier() - self.recalibrated_brier).clip(min=0)
@@ -224,7 +262,7 @@ class Samples:
                 fit = line(table)
                 forecasts.cox_start = np.append(fit.slopes, fit.log_odds(np.zeros(1)))
             # Within a hundredth of a standard error after the last step, as a draw needs.
-            enough = 0.1 / weight.sum() * (self.squares[0].sum() / weight.sum())
+            enough = 0.1 / self.class_sizes[0].sum()
             start = forecasts.cox_start
             fits.append(solve(forecasts.cox_design, weight, positives, start, tolerance=enough))
         return fits
@@ -234,6 +272,55 @@ class Samples:
 
     def intercept(self) -> Floats:
         return np.array([fit.coefficients[1] if fit else np.nan for fit in self.cox])
+
+    def observed_expected(self) -> Floats:
+        return self.base_rate() / self.mean_probability()
+
+    @cached_property
+    def cells(self) -> list[Cells]:
+        found = []
+        for weight, positives in zip(self.weight, self.positives, strict=True):
+            drawn = slice(None) if weight.all() else weight > 0
+            columns = (self.forecasts.log_odds, self.forecasts.p, weight, positives)
+            found.append(pooled_cells(*(column[drawn] for column in columns)))
+        return found
+
+    @cached_property
+    def shifts(self) -> Floats:
+        """Solved on the cells first, which leaves a step or two on all the forecasts."""
+        found = []
+        for cells, weight, hits in zip(self.cells, self.weight, self.total_positives, strict=True):
+            rough = level_shift(cells.log_odds, cells.weight, hits)
+            found.append(level_shift(self.forecasts.log_odds, weight, hits, rough))
+        return np.where(self.class_sizes.all(axis=1), found, np.nan)
+
+    def calibration_in_the_large(self) -> Floats:
+        return self.shifts
+
+    @cached_property
+    def curves(self) -> list[SmoothCurve | None]:
+        """The smooth calibration curve, where there are rows of both classes."""
+        found: list[SmoothCurve | None] = []
+        for cells, weight, sizes in zip(self.cells, self.weight, self.class_sizes, strict=True):
+            ends = self.forecasts.log_odds[np.flatnonzero(weight)[[0, -1]]]
+            found.append(smooth_curve(cells, sizes.min(), ends) if sizes.all() else None)
+        return found
+
+    def ici(self) -> Floats:
+        return np.array([curve.mean_distance() if curve else np.nan for curve in self.curves])
+
+    def _distance_quantile(self, share: float) -> Floats:
+        pairs = zip(self.curves, self.class_sizes.sum(axis=1), strict=True)
+        return np.array([c.distance_quantile(share, size) if c else np.nan for c, size in pairs])
+
+    def e50(self) -> Floats:
+        return self._distance_quantile(0.5)
+
+    def e90(self) -> Floats:
+        return self._distance_quantile(0.9)
+
+    def emax(self) -> Floats:
+        return np.array([curve.greatest_distance() if curve else np.nan for curve in self.curves])
 
     def spiegelhalter_z(self) -> Floats:
         gaps = self.positives - self.expected

@@ -1,0 +1,202 @@
+"""The audit's report, as blocks for a page, a notebook or the terminal."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from evenodds._render.page import Block, Bullets, Callout, Heading, Image, TextTable
+from evenodds._render.wording import interval, listed, number, significant
+from evenodds.metrics import MEANINGS, Audit, Finding, Grade, Interval, Review
+
+SHOWN = (
+    *("observed_expected", "calibration_in_the_large", "slope", "ici", "e50", "e90", "emax"),
+    *("ece", "smooth_ece", "miscalibration", "brier", "log_loss", "auc", "accuracy"),
+)
+TONES = {"miscalibrated": "bad", "calibrated": "good", "undecided": "open"}
+
+
+class Source(NamedTuple):
+    """Where the rows came from. `dates` are those of the groups, if they are dates."""
+
+    file: str
+    by: Sequence[str] = ()
+    dates: Sequence[date | None] | None = None
+    notes: Sequence[str] = ()
+
+
+def audit_blocks(found: Review, source: Source | None = None, *, figures: bool) -> list[Block]:
+    audits = {name: each.audit for name, each in found.overall.items()}
+    blocks: list[Block] = [Heading(f"Calibration of {listed(audits)}", 1)]
+    for name, (_, verdict) in found.overall.items():
+        named = f"{name}: " if len(audits) > 1 or source else ""
+        blocks.append(Callout(f"{named}{verdict}", TONES[verdict.status]))
+    if found.groups:
+        blocks.append(_group_summary(found))
+    if figures:
+        blocks.append(_diagram(audits))
+    blocks += [_facts(next(iter(audits.values())), source), *_metrics(audits, found.draws)]
+    if differences := found.differences():
+        header = ["paired difference", *next(iter(differences.values()))]
+        rows = [
+            [f"{a} minus {b}", *(interval(change, signed=True) for change in changes.values())]
+            for (a, b), changes in differences.items()
+        ]
+        blocks += [Heading("Differences"), TextTable(header, rows)]
+    if found.groups and source:
+        for name in audits:
+            findings = {group: each[name] for group, each in found.groups.items()}
+            blocks += _groups(name, findings, source, figures)
+    for name, grades in found.grades.items():
+        blocks += _grades(name, grades)
+    blocks += _decisions(audits, found.threshold, figures)
+    return [*blocks, Heading("Method"), _method(found)]
+
+
+def _diagram(audits: dict[str, Audit]) -> Image:
+    from evenodds._render.audit_figure import diagrams
+    from evenodds._render.canvas import png
+
+    return Image(
+        png(diagrams(audits)),
+        "Calibrated scores follow the dotted diagonal. The line is a smooth estimate of the true "
+        "rate, with its pointwise 95% confidence band; it needs 10 rows of each class. Points are "
+        "bins of equally many rows, and the grey bars show where the scores lie.",
+    )
+
+
+def _facts(audit: Audit, source: Source | None) -> str:
+    rows = audit.rows
+    weighted = "" if rows.weights is None else " by weight"
+    clusters = "" if rows.clusters is None else f", in {rows.cluster_count:,} clusters"
+    facts = (
+        f"{rows.size:,} rows{clusters}, with {rows.events:,} events: "
+        f"{significant(100 * (audit['base_rate'] or 0), 4)}% positive{weighted}."
+    )
+    return " ".join([f"{source.file}: {facts}", *source.notes]) if source else facts
+
+
+def _cell(values: Interval) -> str:
+    if values.estimate is not None and values.low is None:
+        return significant(values.estimate, 3)
+    return interval(values)
+
+
+def _metrics(audits: dict[str, Audit], draws: int) -> Iterator[Block]:
+    found = {name: each.intervals(metrics=SHOWN, draws=draws) for name, each in audits.items()}
+    yield Heading("Metrics, with 95% intervals")
+    rows = [[m, *(_cell(found[name][m]) for name in audits), MEANINGS[m]] for m in SHOWN]
+    yield TextTable(["metric", *audits, "meaning"], rows)
+    lacking: dict[str, dict[str, None]] = {}
+    for metric in SHOWN:
+        for each in audits.values():
+            if each[metric] is not None and (reason := each.why_no_interval(metric, draws=draws)):
+                lacking.setdefault(reason, {})[metric] = None
+    if lacking:
+        yield Bullets([f"No interval for {listed(names)}. {why}" for why, names in lacking.items()])
+
+
+def _p(value: float | None) -> str:
+    return "no test" if value is None else "< 0.001" if value < 0.001 else number(value, 3)
+
+
+def _group_summary(found: Review) -> Callout:
+    flagged = [
+        group
+        for group, findings in found.groups.items()
+        if any(each.verdict.status == "miscalibrated" for each in findings.values())
+    ]
+    if not flagged:
+        return Callout(f"No clear error in any of the {len(found.groups)} groups.", "open")
+    names = "; ".join(flagged[:8]) + ("; and more" if len(flagged) > 8 else "")
+    return Callout(
+        f"Miscalibrated in {len(flagged)} of {len(found.groups)} groups: {names}.", "bad"
+    )
+
+
+def _groups(name: str, found: dict[str, Finding], source: Source, figures: bool) -> Iterator[Block]:
+    verdicts = [each.verdict for each in found.values()]
+    ratio, ratios = "observed / expected negatives", [verdict.ratio for verdict in verdicts]
+    if any(verdict.rare_class != "negative" for verdict in verdicts):
+        ratio, metric = "observed / expected", "observed_expected"
+        ratios = [each.audit.intervals(metrics=(metric,))[metric] for each in found.values()]
+    yield Heading(f"{name} by {listed(source.by)}")
+    if figures:
+        from evenodds._render.audit_figure import group_figure
+        from evenodds._render.canvas import png
+
+        panels = {ratio: ratios, "slope": [verdict.slope for verdict in verdicts]}
+        figure = group_figure(list(found), [v.status for v in verdicts], panels, source.dates)
+        caption = "Level and slope in each group, with 95% intervals. Both are 1 if calibrated."
+        yield Image(png(figure), caption)
+    rows = [
+        [
+            *(group, f"{audit.rows.size:,}", f"{audit.rows.events:,}"),
+            *(_cell(level), _cell(verdict.slope), _gap(verdict.gap), _p(verdict.p_value)),
+            ", ".join(filter(None, [verdict.status, verdict.level, verdict.spread])),
+        ]
+        for (group, (audit, verdict)), level in zip(found.items(), ratios, strict=True)
+    ]
+    header = ["group", "rows", "events", ratio, "slope", "gap, points", "corrected p", "verdict"]
+    yield TextTable(header, rows)
+
+
+def _gap(gap: Interval) -> str:
+    if gap.low is None or gap.high is None:
+        return "unknown"
+    return f"{significant(100 * gap.low)} to {significant(100 * gap.high)}"
+
+
+def _grades(name: str, grades: list[Grade]) -> Iterator[Block]:
+    yield Heading(f"Grades of {name}")
+    yield "One-sided binomial tests: a small p means more events than the probability allows."
+    rows = [
+        [
+            *(grade.name, f"{grade.rows:,}", f"{grade.events:,}"),
+            *(f"{significant(100 * share, 3)}%" for share in (grade.probability, grade.rate)),
+            *(_p(grade.p_value), _p(grade.corrected_p_value)),
+        ]
+        for grade in grades
+    ]
+    yield TextTable(["grade", "rows", "events", "predicted", "observed", "p", "corrected p"], rows)
+
+
+def _decisions(audits: dict[str, Audit], threshold: float | None, figures: bool) -> Iterator[Block]:
+    if threshold is not None or figures:
+        yield Heading("Net benefit")
+    if threshold is not None:
+        yield f"At the given costs, act from a probability of {significant(threshold, 3)}."
+        benefits = {name: each.net_benefit(threshold) for name, each in audits.items()}
+        rows = [
+            [f"act by {name}", f"{each.acted[0]:.1%}", significant(each.model[0], 3)]
+            for name, each in benefits.items()
+        ]
+        everyone = significant(next(iter(benefits.values())).everyone[0], 3)
+        rows += [["act on all", "100%", everyone], ["act on none", "0%", "0"]]
+        yield TextTable(["rule", "rows acted on", "net benefit"], rows)
+    if figures:
+        from evenodds._render.audit_figure import decision_curves
+        from evenodds._render.canvas import png
+
+        yield Image(
+            png(decision_curves(audits, threshold)),
+            "True positives less false ones, which count at the threshold's odds, as a share of "
+            "all rows. The scores help where their line is above both grey ones.",
+        )
+
+
+def _method(found: Review) -> str:
+    from importlib.metadata import version
+
+    audit, verdict = next(iter(found.overall.values()))
+    corrected = (
+        f" All {verdict.family:,} verdicts are corrected together: their p-values by Holm's rule, "
+        "and their gaps by Bonferroni's."
+        if verdict.family > 1
+        else ""
+    )
+    return (
+        "The verdict joins three tests at 5%: score tests of level and of slope, and a chi-squared "
+        "test of shape. The gap is the mean distance between probability and true rate; scores are "
+        f"calibrated if its whole interval is within the tolerance.{corrected} ece uses "
+        f"{audit.bins} {audit.strategy} bins. Made by evenodds {version('evenodds')}."
+    )

@@ -1,0 +1,35 @@
+"""Whether scores run the wrong way."""
+
+import numpy as np
+
+from evenodds._core import Rows
+
+CLEAR = 2.58  # standard errors; scores that say nothing pass it once in 200 times
+
+
+def is_reversed(rows: Rows) -> bool:
+    """Whether positives clearly rank below negatives, by the Mann-Whitney test."""
+    if not rows.rarer_count or _plainly_rises(rows):
+        return False
+    x, weight, positives = rows.pooled("score")
+    ranks = (np.cumsum(weight) - weight / 2) / weight.sum() - 0.5
+    negatives = weight - positives
+    lead = positives @ ranks / positives.sum() - negatives @ ranks / negatives.sum()
+    variance = weight @ ranks**2 / weight.sum() * sum(1 / size for size in rows.class_sizes)
+    if lead < 0 and rows.clusters is not None:
+        residuals = rows.labels - positives.sum() / weight.sum()
+        variance *= rows.design_effect(residuals * ranks[np.searchsorted(x, rows.scores.score)])
+    return bool(lead < -CLEAR * np.sqrt(variance) - 1e-12)
+
+
+def _plainly_rises(rows: Rows) -> bool:
+    """A look at some of the rows, which spares most fits a sort."""
+    if rows.mass is not None:
+        return False
+    step = len(rows) // 4096 + 1
+    score, labels = rows.scores.score[::step], rows.labels[::step]
+    is_high = score > score[np.argpartition(score, len(score) // 2)[len(score) // 2]]
+    high, positives = np.count_nonzero(is_high), np.count_nonzero(labels)
+    expected = high * positives / len(score)
+    rarer = min(positives, len(score) - positives)
+    return bool(np.count_nonzero(is_high & labels) > expected + 1.5 * np.sqrt(rarer))

@@ -1,0 +1,37 @@
+"""From a score file to the rows that `audit` and `fit` work on."""
+
+import sys
+from argparse import Namespace
+
+from evenodds._core import Rows, ScoreType, look_like_counts
+from evenodds._tables import ScoreFile
+
+
+def score_type(options: Namespace) -> ScoreType:
+    return "margin" if options.margin else "probability"
+
+
+def scored_rows(file: ScoreFile, name: str, options: Namespace) -> Rows:
+    return Rows.from_arrays(
+        file.scores[name],
+        file.labels,
+        file.weights,
+        counts=file.counts,
+        clusters=file.clusters,
+        score_type=score_type(options),
+    )
+
+
+def warn_of_counts(file: ScoreFile, options: Namespace) -> list[str]:
+    """Say so on standard error if the weights look like counts, and return what was said."""
+    if file.weights is None or file.counts is not None:
+        return []
+    if not any(look_like_counts(file.weights, each, file.labels) for each in file.scores.values()):
+        return []
+    message = (
+        f"The weights in {options.weight!r} look like counts. If each says how many rows its row "
+        f"stands for, use --count in place of --weight: as weights, they are {len(file.labels):,} "
+        "observations."
+    )
+    print(message, file=sys.stderr)
+    return [message]

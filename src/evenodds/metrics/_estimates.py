@@ -1,0 +1,133 @@
+"""Every metric with its interval, and paired differences: which method serves which metric."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from evenodds.metrics._binned_errors import Gaps
+from evenodds.metrics._evidence import Evidence, Outcomes
+from evenodds.metrics._influence import BY_CLASS, INFLUENCES, influence, smooth_bounds
+from evenodds.metrics._interval import Interval, NoIntervalError, defined, tails
+from evenodds.metrics._smooth_errors import SUMMARIES, SimulatedNoise
+
+SIMULATED = ("smooth_ece", "miscalibration", "discrimination", *SUMMARIES)
+WITHOUT_INTERVAL = {
+    "spiegelhalter_z": "It is a test's statistic, and estimates nothing.",
+    "hosmer_lemeshow": "It is a test's statistic, and estimates nothing.",
+    "emax": "It rests on the most extreme scores, and a larger sample would reach further.",
+}
+RANGES = {
+    "slope": (-math.inf, math.inf),
+    "intercept": (-math.inf, math.inf),
+    "calibration_in_the_large": (-math.inf, math.inf),
+    "log_loss": (0.0, math.inf),
+    "observed_expected": (0.0, math.inf),
+}
+
+
+def held(value: float, bounds: tuple[float, float], limits: tuple[float, float]) -> Interval:
+    """An interval that holds its estimate, and stays within the values that are possible."""
+    low, high = np.clip(bounds, *limits)
+    if not np.isfinite(high - low):
+        raise NoIntervalError("These rows do not bound it.")
+    return Interval(value, min(value, float(low)), max(value, float(high)))
+
+
+class Estimates:
+    """One audit's metrics and intervals, each computed once."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self._values: dict[str, float] = {}
+        self._noises: dict[tuple[float, int, int], SimulatedNoise] = {}
+        self._found: dict[tuple[str, float, int, int], tuple[Interval, str | None]] = {}
+
+    def value(self, metric: str) -> float:
+        if metric not in self._values:
+            needs_variance = metric in ("spiegelhalter_z", "hosmer_lemeshow", "ece_debiased")
+            samples = self.evidence.samples if needs_variance else self.evidence.apart
+            self._values[metric] = float(samples.compute((metric,))[metric][0])
+        return self._values[metric]
+
+    @cached_property
+    def _gaps(self) -> Gaps:
+        return Gaps.of(self.evidence, self.evidence.apart.cuts())
+
+    def interval(
+        self, metric: str, level: float = 0.95, draws: int = 1000, seed: int = 0
+    ) -> tuple[Interval, str | None]:
+        """The interval, and the reason if it has no ends."""
+        tails(level)
+        if (key := (metric, level, draws, seed)) not in self._found:
+            value = defined(self.value(metric))
+            try:
+                if value is None:
+                    raise NoIntervalError("It is undefined for these rows.")
+                bounds = self._bounds(value, *key)
+                self._found[key] = held(value, bounds, RANGES.get(metric, (0, 1))), None
+            except NoIntervalError as reason:
+                self._found[key] = Interval(value, None, None), str(reason)
+        return self._found[key]
+
+    def _bounds(
+        self, value: float, metric: str, level: float, draws: int, seed: int
+    ) -> tuple[float, float]:
+        if metric in INFLUENCES:
+            return smooth_bounds(self.evidence, metric, value, level)
+        if metric in SIMULATED and not draws:
+            raise NoIntervalError("It needs draws of simulated noise.")
+        noise = self._noises.setdefault(
+            (level, draws, seed), SimulatedNoise(self.evidence, level, draws, seed)
+        )
+        match metric:
+            case "ece":
+                return self._gaps.mean_bounds(level)
+            case "mce":
+                return self._gaps.greatest_bounds(level)
+            case "ece_debiased":
+                return self._gaps.root_mean_square_bounds(level)
+            case "smooth_ece":
+                return noise.smooth_ece(value)
+            case "miscalibration":
+                return noise.miscalibration(value)
+            case "discrimination":
+                return noise.discrimination(value)
+            case "ici" | "e50" | "e90":
+                return noise.distance(metric, value)
+            case "uncertainty":
+                low, high = smooth_bounds(self.evidence, "base_rate", 0, level)
+                rates = self.value("base_rate") + np.array([low, high])
+                rates = np.append(rates, np.clip(0.5, *rates))
+                return min(rates * (1 - rates)), max(rates * (1 - rates))
+        raise NoIntervalError(WITHOUT_INTERVAL[metric])
+
+    def _row_influence(self, metric: str) -> Outcomes:
+        if metric == "ece":
+            outcomes = self._gaps.influence(np.sign(self._gaps.gaps))
+        else:
+            outcomes = influence(self.evidence, metric, self.value(metric))
+        return outcomes.take(self.evidence.places)
+
+    def minus(
+        self, other: "Estimates", metric: str, level: float, draws: int, seed: int
+    ) -> Interval:
+        """The paired difference from another audit of the same rows."""
+        ours, theirs = (each.interval(metric, level, draws, seed)[0] for each in (self, other))
+        change = defined(self.value(metric) - other.value(metric))
+        if change is None or ours.low is None or theirs.low is None:
+            return Interval(change, None, None)
+        assert ours.high is not None
+        assert theirs.high is not None
+        if metric not in (*INFLUENCES, "ece"):  # no sum over the rows describes their noise
+            return Interval(change, ours.low - theirs.high, ours.high - theirs.low)
+        try:
+            quantile = self.evidence.quantile(level, by_class=metric in BY_CLASS)
+            paired = self._row_influence(metric).minus(other._row_influence(metric))
+        except NoIntervalError:
+            return Interval(change, None, None)
+        down, up = self.evidence.row_spread(paired).reaches(quantile)
+        if metric == "ece":  # noise can have raised either, and unseen events can raise either
+            unseen = quantile**2 * self.evidence.step / 2
+            down, up = down + self._gaps.bias() + unseen, up + other._gaps.bias() + unseen
+        return Interval(change, change - down, change + up)

@@ -1,0 +1,137 @@
+"""Each smooth metric's error, to first order, as a sum over the rows; and its interval from that."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from evenodds._core import Floats, sigmoid
+from evenodds.metrics._curve import level_shift
+from evenodds.metrics._evidence import Evidence, Outcomes
+from evenodds.metrics._interval import NoIntervalError, t_quantile
+
+FEW_EVENTS = 5
+BY_CLASS = ("auc", "f1", "slope", "intercept")
+
+
+def need_events(evidence: Evidence, least: int = FEW_EVENTS) -> None:
+    if evidence.rarer_size < least - 1e-9:
+        units = "rows" if evidence.rows.clusters is None else "clusters"
+        weighted = "" if evidence.is_plain else ", in effect"
+        raise NoIntervalError(f"It needs {least} {units} of each class{weighted}.")
+
+
+def centred(evidence: Evidence, negative: Floats, positive: Floats) -> Outcomes:
+    """The influence of the mean of those values."""
+    mean = (evidence.apart.negatives[0] @ negative + evidence.positives @ positive) / evidence.total
+    return Outcomes((negative - mean) / evidence.total, (positive - mean) / evidence.total)
+
+
+def _called(evidence: Evidence) -> Floats:
+    called = np.zeros(len(evidence.p))
+    called[evidence.forecasts.cut :] = 1
+    return called
+
+
+def _accuracy(evidence: Evidence, value: float) -> Outcomes:
+    called = _called(evidence)
+    return centred(evidence, 1 - called, called)
+
+
+def _f1(evidence: Evidence, value: float) -> Outcomes:
+    called = _called(evidence)
+    if evidence.rows.weighted(called[evidence.places], 0).sum() < FEW_EVENTS:
+        raise NoIntervalError(f"It needs {FEW_EVENTS} rows with a probability of 0.5 or more.")
+    scale = evidence.weight @ called + evidence.positives.sum()
+    return Outcomes(-value * called / scale, (2 * called - value * (called + 1)) / scale)
+
+
+def _auc(evidence: Evidence, value: float) -> Outcomes:
+    """DeLong's placements: the share of the other class that a row is ranked rightly against."""
+    negatives, positives = evidence.apart.negatives[0], evidence.positives
+    lows, highs = negatives.sum(), positives.sum()
+    below = (np.cumsum(negatives) - negatives / 2) / lows
+    above = 1 - (np.cumsum(positives) - positives / 2) / highs
+    return Outcomes((above - value) / lows, (below - value) / highs)
+
+
+def _base_rate(evidence: Evidence, value: float) -> Outcomes:
+    return centred(evidence, np.zeros(len(evidence.p)), np.ones(len(evidence.p)))
+
+
+def _observed_expected(evidence: Evidence, value: float) -> Outcomes:
+    expected = evidence.weight @ evidence.p
+    if expected < 1e-50 * evidence.total:
+        raise NoIntervalError("The scores expect next to no positives.")
+    return Outcomes.residuals(value * evidence.p, 1 / expected)
+
+
+def _shifted(evidence: Evidence, value: float) -> tuple[Floats, float]:
+    """The forecasts with that added to their log-odds, and the information that they hold."""
+    p = sigmoid(evidence.forecasts.log_odds + value)
+    if (information := evidence.weight @ (p * (1 - p))) < 1e-50:
+        raise NoIntervalError("The scores are too extreme to locate it.")
+    return p, information
+
+
+def _in_the_large(evidence: Evidence, value: float) -> Outcomes:
+    p, information = _shifted(evidence, value)
+    return Outcomes.residuals(p, 1 / information)
+
+
+def _cox(evidence: Evidence) -> tuple[Floats, Floats]:
+    """The joint fit's probabilities, and the covariance of its slope and intercept."""
+    fit, design = evidence.apart.cox[0], evidence.forecasts.cox_design
+    assert fit is not None  # or the metric would be undefined
+    p = sigmoid(fit.coefficients @ design)
+    hessian = (design * (evidence.weight * p * (1 - p))) @ design.T
+    if not np.linalg.det(hessian / hessian.max(initial=1e-300)) > 1e-14:
+        raise NoIntervalError("The scores differ too little, or too much, to locate it.")
+    return p, np.asarray(np.linalg.inv(hessian), float)
+
+
+def _coefficient(evidence: Evidence, which: int) -> Outcomes:
+    p, covariance = _cox(evidence)
+    return Outcomes.residuals(p, covariance[which] @ evidence.forecasts.cox_design)
+
+
+INFLUENCES: dict[str, Callable[[Evidence, float], Outcomes]] = {
+    "accuracy": _accuracy,
+    "f1": _f1,
+    "auc": _auc,
+    "brier": lambda evidence, _: centred(evidence, *evidence.forecasts.squared_errors),
+    "log_loss": lambda evidence, _: centred(evidence, *evidence.forecasts.log_losses),
+    "slope": lambda evidence, _: _coefficient(evidence, 0),
+    "intercept": lambda evidence, _: _coefficient(evidence, 1),
+    "base_rate": _base_rate,
+    "mean_probability": lambda evidence, _: centred(evidence, evidence.p, evidence.p),
+    "observed_expected": _observed_expected,
+    "calibration_in_the_large": _in_the_large,
+}
+
+
+def influence(evidence: Evidence, metric: str, value: float) -> Outcomes:
+    if metric in BY_CLASS:
+        need_events(evidence)
+    return INFLUENCES[metric](evidence, value)
+
+
+def smooth_bounds(
+    evidence: Evidence, metric: str, value: float, level: float
+) -> tuple[float, float]:
+    if metric in ("slope", "intercept") and evidence.is_plain:  # Wald's, as R and others print it
+        which = int(metric == "intercept")
+        reach = t_quantile(level, np.inf) * np.sqrt(_cox(evidence)[1][which, which])
+        return value - reach, value + reach
+    quantile = evidence.quantile(level, by_class=metric in BY_CLASS)
+    down, up = evidence.spread(influence(evidence, metric, value)).reaches(quantile)
+    if metric != "calibration_in_the_large":
+        return value - down, value + up
+    # The interval is made for the number of positives, which is nearer to normal than its log.
+    cells, information = evidence.cells, _shifted(evidence, value)[1]
+    low, middle, high = (
+        level_shift(cells.log_odds, cells.weight, cells.positives.sum() + move * information, value)
+        for move in (-down, 0, up)
+    )
+    if not np.isfinite(high - low):
+        raise NoIntervalError("The rarer class has too few rows to bound it on both sides.")
+    return value + low - middle, value + high - middle

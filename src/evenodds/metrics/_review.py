@@ -1,0 +1,104 @@
+"""Audits of several score columns and groups, judged together: all that a report tells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from evenodds._core import progress
+from evenodds.metrics._audit import Audit, verdicts
+from evenodds.metrics._glossary import METRICS
+from evenodds.metrics._grades import Grade
+from evenodds.metrics._interval import Interval
+from evenodds.metrics._verdict import Verdict
+
+COMPARED = ("brier", "log_loss", "auc", "ece")
+FEW_SCORES = 25  # so few distinct scores are rating grades
+
+
+class Finding(NamedTuple):
+    audit: Audit
+    verdict: Verdict
+
+    def to_dict(self, draws: int) -> dict[str, Any]:
+        audit = self.audit
+        metrics = {
+            name: ends._asdict() | {"no_interval": audit.why_no_interval(name, draws=draws)}
+            for name, ends in audit.intervals(metrics=METRICS, draws=draws).items()
+        }
+        return {
+            "rows": audit.rows.size,
+            "events": audit.rows.events,
+            "clusters": audit.rows.cluster_count,
+            "verdict": self.verdict.to_dict() | {"text": str(self.verdict)},
+            "metrics": metrics,
+        }
+
+
+@dataclass(frozen=True)
+class Review:
+    """`overall` has a finding for each score column, and `groups` the same for each group.
+
+    `grades` has a table for each column that has grades. `threshold` is the one for given costs.
+    """
+
+    overall: dict[str, Finding]
+    groups: dict[str, dict[str, Finding]]
+    grades: dict[str, list[Grade]] = field(default_factory=dict)
+    threshold: float | None = None
+    draws: int = 1000
+
+    @property
+    def is_miscalibrated(self) -> bool:
+        """Whether any column is, overall or in any group."""
+        parts = (self.overall, *self.groups.values())
+        return any(f.verdict.status == "miscalibrated" for part in parts for f in part.values())
+
+    def differences(self) -> dict[tuple[str, str], dict[str, Interval]]:
+        """Each column minus each later one."""
+        pairs = list(combinations(self.overall, 2))
+        return {
+            (a, b): self.overall[a].audit.difference(
+                self.overall[b].audit, metrics=COMPARED, draws=self.draws
+            )
+            for a, b in (progress("Comparing", iterable=pairs) if pairs else [])
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """For JSON: each column's counts, verdict and intervals, and the same for its groups."""
+        found = {name: each.to_dict(self.draws) for name, each in self.overall.items()}
+        for group, findings in progress("Groups", iterable=self.groups.items()):
+            for name, each in findings.items():
+                found[name].setdefault("groups", {})[group] = each.to_dict(self.draws)
+        for (name, other), changes in self.differences().items():
+            ends = {metric: change._asdict() for metric, change in changes.items()}
+            found[name].setdefault("minus", {})[other] = ends
+        for name, grades in self.grades.items():
+            found[name]["grades"] = [grade._asdict() for grade in grades]
+        if self.threshold is not None:
+            for name, each in self.overall.items():
+                benefit = each.audit.net_benefit(self.threshold)._asdict()
+                found[name]["net_benefit"] = {key: float(x[0]) for key, x in benefit.items()}
+        return found
+
+
+def review(
+    overall: Mapping[str, Audit],
+    groups: Mapping[str, Mapping[str, Audit]] | None = None,
+    *,
+    tolerance: float | None = None,
+    grade_names: Any = None,
+    threshold: float | None = None,
+    draws: int = 1000,
+) -> Review:
+    parts = [overall, *(groups or {}).values()]
+    judged = iter(verdicts((each for part in parts for each in part.values()), tolerance))
+    whole, *by_group = (
+        {name: Finding(each, next(judged)) for name, each in part.items()} for part in parts
+    )
+    grades = {
+        name: each.grades(grade_names)
+        for name, each in overall.items()
+        if grade_names is not None or each.distinct_scores <= min(FEW_SCORES, each.rows.size / 10)
+    }
+    return Review(whole, dict(zip(groups or {}, by_group, strict=True)), grades, threshold, draws)

@@ -1,0 +1,138 @@
+"""The test of calibration: of level, slope and shape together, whatever the display bins."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evenodds._core import Floats
+from evenodds.metrics._cells import equal_runs
+from evenodds.metrics._evidence import Evidence, Outcomes
+
+SHARES = (0.38, 0.22, 0.4)  # of the chance of a false alarm: level, slope, shape
+SHAPE_BINS = 10
+BIN_VARIANCE = 4  # in rows; with less, a bin's count is too far from normal
+
+
+class Tests(NamedTuple):
+    """The p-value of each part; None where the scores leave nothing for it to test."""
+
+    level: float | None
+    slope: float | None
+    shape: float | None
+
+    def combined(self) -> float | None:
+        """Bonferroni's rule, with weights."""
+        parts = [(p, share) for p, share in zip(self, SHARES, strict=True) if p is not None]
+        if not parts:
+            return None
+        return min(1.0, sum(share for _, share in parts) * min(p / share for p, share in parts))
+
+
+def calibration_tests(evidence: Evidence) -> Tests:
+    p, positives, cells = evidence.p, evidence.positives, evidence.cells
+    if positives[p == 0].any() or (evidence.weight - positives)[p == 1].any():
+        return Tests(0.0, None, None)  # something that was called impossible has happened
+    variances = evidence.cell_variances(cells.p)
+    if not variances.any() or evidence.rows.cluster_count == 1:
+        return Tests(None, None, None)
+    lean = cells.log_odds - (variances / variances.sum()) @ cells.log_odds
+    has_slope = np.ptp(cells.log_odds[variances > 0]) > 1e-9
+    return Tests(
+        _directed(evidence, np.ones(len(lean))),
+        _directed(evidence, np.where(variances > 0, lean, 0)) if has_slope else None,
+        _binned(evidence, variances),
+    )
+
+
+def _directed(evidence: Evidence, direction: Floats) -> float:
+    """The two-sided score test of the residuals times `direction`, which has a value a cell.
+
+    Its tail is the saddlepoint's, since with few events the sum is far from normal.
+    """
+    _, _, p, weight, positives = evidence.cells
+    score = float(direction @ (positives - weight * p))
+    effect, robust = 1.0, math.inf
+    if not evidence.is_plain:
+        outcomes = Outcomes.residuals(evidence.p, direction[evidence.run_of(evidence.cells.starts)])
+        effect = evidence.rows.design_effect(evidence.observed(outcomes))
+        robust = score**2 / (evidence.squared(outcomes).sum() * effect or 1.0)
+    sizes = evidence.cell_weights * effect
+    steps = sizes * Outcomes.residuals(p, math.copysign(1, score) * direction)
+    rates = weight * np.array([1 - p, p]) / sizes
+    deviance = _deviance(abs(score), steps[rates > 0], rates[rates > 0])
+    return math.erfc(math.sqrt(min(deviance, robust) / 2))
+
+
+def _deviance(score: float, steps: Floats, rates: Floats) -> float:
+    """Twice the log-likelihood ratio for a sum of steps, which come at those rates, to be `score`.
+
+    Half a typical step is taken off first, as a continuity correction.
+    """
+    from scipy.optimize import brentq
+
+    scale = np.abs(steps).max()
+    steps, pulls = steps / scale, rates * steps / scale
+    variance = pulls @ steps
+    if not variance > 0 or (score := score / scale - np.abs(pulls) @ steps**2 / variance / 2) <= 0:
+        return 0.0
+
+    def rises(tilt: float) -> Floats:
+        return np.expm1(np.minimum(tilt * steps, 600))
+
+    def excess(tilt: float) -> float:
+        return float(pulls @ rises(tilt) - score)
+
+    high = min(score, variance) / variance
+    while excess(high) < 0:
+        if (high := 2 * high) > 1e12:
+            return math.inf
+    tilt = brentq(excess, 0, high, rtol=1e-10, xtol=1e-300, disp=False)
+    return max(0.0, 2 * float(tilt * score - rates @ (rises(tilt) - tilt * steps)))
+
+
+def _binned(evidence: Evidence, variances: Floats) -> float | None:
+    """A chi-squared test over bins that are equally informative, if there can be three."""
+    from scipy.special import chdtrc, rel_entr
+
+    cells = evidence.cells
+    doubt = cells.weight * cells.p * (1 - cells.p)
+    information = doubt * (doubt / np.where(variances > 0, variances, 1))
+    count = min(SHAPE_BINS, int(information.sum() / evidence.local_effect / BIN_VARIANCE))
+    starts = equal_runs(information, max(count, 1))
+    # One heavy score can leave a sliver beside it, which then joins the bin before it.
+    starts = starts[np.add.reduceat(information, starts) >= BIN_VARIANCE / 2]
+    if len(starts) < 3:
+        return None
+    starts[0] = 0
+    weight, positives, expected, variance = (
+        np.add.reduceat(each, starts)
+        for each in (cells.weight, cells.positives, cells.weight * cells.p, variances)
+    )
+    gaps, rate, mean = positives - expected, (positives / weight).clip(0, 1), expected / weight
+    # With few events Pearson's statistic is too large when they exceed, and the deviance when
+    # they fall short of, those expected. The lesser holds its size far into the tail.
+    divergence = rel_entr(rate, mean) + rel_entr(1 - rate, 1 - mean)
+    deviance = 2 * divergence * weight**2 * mean * (1 - mean) / variance
+    statistic = min((gaps**2 / variance).sum(), deviance.sum())
+    if not evidence.is_plain:
+        residuals, runs = Outcomes.residuals(evidence.p), cells.starts[starts]
+        apart, together = evidence.run_variances(residuals, runs)
+        statistic /= max(1.0, together.sum() / apart.sum())
+        covariance = np.diag(apart)
+        if evidence.rows.clusters is not None:
+            sums = evidence.cluster_sums(residuals, runs)
+            covariance = (sums.T @ sums).toarray()
+        statistic = min(statistic, gaps @ np.linalg.pinv(covariance) @ gaps)
+    return float(chdtrc(len(starts), max(statistic, 0)))
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's (1979) adjusted p-values, which bound the chance of any false alarm among them."""
+    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, index) in enumerate(ranked):
+        adjusted[index] = highest = min(1.0, max(highest, p * (len(ranked) - rank)))
+    return adjusted

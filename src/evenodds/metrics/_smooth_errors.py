@@ -1,0 +1,161 @@
+"""Intervals of the calibration errors that need no bins, from simulated noise.
+
+The lower end is the estimate less what noise alone makes of calibrated scores. The noise is drawn
+for cells and not for rows, so its cost does not grow with the rows.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from evenodds._core import Floats, progress
+from evenodds.metrics._binned_errors import allowance
+from evenodds.metrics._bootstrap import batch_sizes
+from evenodds.metrics._curve import SmoothCurve, spline_basis
+from evenodds.metrics._evidence import Evidence, Outcomes
+from evenodds.metrics._influence import centred, need_events
+from evenodds.metrics._interval import t_quantile, tails
+from evenodds.metrics._samples import sums_between
+from evenodds.metrics._smooth_ece import SLOTS, smooth_ece
+
+CURVE_EVENTS = 10
+CURVE_POINTS = 200
+SUMMARIES: dict[str, Callable[[Floats], Floats]] = {
+    "ici": lambda gaps: np.abs(gaps).mean(axis=1),
+    "e50": lambda gaps: np.sort(np.abs(gaps))[:, CURVE_POINTS // 2],
+    "e90": lambda gaps: np.sort(np.abs(gaps))[:, CURVE_POINTS * 9 // 10],
+}
+
+
+def curve_covariance(evidence: Evidence, level: float) -> tuple[SmoothCurve, Floats]:
+    """The smooth curve, and its coefficients' covariance, widened from normal to Student's."""
+    widening = (evidence.quantile(level) / t_quantile(level, np.inf)) ** 2
+    need_events(evidence, CURVE_EVENTS)
+    curve, cells = evidence.apart.curves[0], evidence.cells
+    assert curve is not None  # both classes have rows
+    bread = np.linalg.pinv(curve.hessian, hermitian=True)
+    if evidence.is_plain:
+        return curve, bread * widening
+    basis = spline_basis(curve.knots, cells.log_odds)
+    residuals = Outcomes.residuals(curve.rate[evidence.run_of(cells.starts)])
+    # The curve's own variance is steadier, and the sandwich needs no assumption: take the larger.
+    meats = [(basis * evidence.cell_variances(curve.rate)) @ basis.T * evidence.local_effect]
+    if evidence.rows.clusters is None:
+        meats.append((basis * cells.sums(evidence.squared(residuals))) @ basis.T)
+    else:
+        sums = evidence.cluster_sums(residuals, cells.starts) @ basis.T
+        meats.append(sums.T @ sums * (1 + 1 / max(evidence.freedom, 1)))
+    meat = max(meats, key=lambda each: float(np.trace(bread @ each)))
+    return curve, bread @ meat @ bread * widening
+
+
+class SimulatedNoise:
+    """The intervals at one level, from one number of draws and one seed."""
+
+    def __init__(self, evidence: Evidence, level: float, draws: int, seed: int) -> None:
+        self.evidence, self.level, self.draws, self.seed = evidence, level, draws, seed
+
+    def _simulate(self, width: int, measure: Callable[[Floats], Floats]) -> Floats:
+        """Measure batches of standard normal noise, of shape (some draws, width)."""
+        rng, found = np.random.default_rng(self.seed), []
+        with progress("Simulating", total=self.draws) as bar:
+            for size in batch_sizes(self.draws, max(width, SLOTS)):
+                found.append(measure(rng.standard_normal((size, width))))
+                bar.update(size)
+        return np.concatenate(found)
+
+    def _highest(self, values: Floats) -> float:
+        return float(np.quantile(values, tails(self.level)[1], method="higher"))
+
+    @cached_property
+    def _errors(self) -> Floats:
+        """The noise in each cell's gap, as a share of all rows.
+
+        The forecasts' own variance is too small if they are overconfident, and the observed one if
+        events are few. This is their mixture, at the size of the larger.
+        """
+        evidence = self.evidence
+        stated = evidence.cell_variances(evidence.cells.p)
+        seen = evidence.cells.sums(evidence.squared(Outcomes.residuals(evidence.p)))
+        scale = max(stated.sum(), seen.sum()) / (stated.sum() + seen.sum() or 1.0)
+        variances = (stated + seen) * scale * evidence.samples.design_effect
+        return np.sqrt(variances) / evidence.total
+
+    def smooth_ece(self, value: float) -> tuple[float, float]:
+        evidence, quantile = self.evidence, self.evidence.quantile(self.level)
+
+        def measure(noise: Floats) -> Floats:
+            noise *= self._errors
+            return smooth_ece(lambda at: sums_between(noise, np.searchsorted(evidence.cells.p, at)))
+
+        low = value - self._highest(self._simulate(len(self._errors), measure))
+        return low, value + allowance(self._errors @ self._errors, evidence.step, quantile)
+
+    @cached_property
+    def _optimism(self) -> float:
+        """The most that isotonic regression gains in Brier score by fitting noise."""
+        from scipy.optimize import isotonic_regression
+
+        cells = self.evidence.cells
+        shares = cells.weight / self.evidence.total
+
+        def measure(noise: Floats) -> Floats:
+            rates = cells.p + noise * (self._errors / shares)
+            fits = np.array([isotonic_regression(each, weights=shares).x for each in rates])
+            return np.asarray((fits - cells.p) * (2 * rates - fits - cells.p) @ shares)
+
+        return max(0.0, self._highest(self._simulate(len(shares), measure)))
+
+    def _gain_variance(self, p: Floats | float) -> float:
+        """The variance of the isotonic fit's gain in Brier score over `p`."""
+        bounds, rates, _ = self.evidence.apart.isotonic[0]
+        fit = np.repeat(rates, np.diff(bounds))
+        negative = p**2 - fit**2
+        gain = centred(self.evidence, negative, negative + 2 * (fit - p))
+        return self.evidence.spread(gain).variance
+
+    def miscalibration(self, value: float) -> tuple[float, float]:
+        quantile = self.evidence.quantile(self.level)
+        variance = self._gain_variance(self.evidence.p)
+        root = max(0.0, math.sqrt(value) - math.sqrt(self._optimism))
+        low = min(root**2, value - quantile * math.sqrt(variance))
+        return low, value + allowance(variance, self.evidence.step, quantile)
+
+    def discrimination(self, value: float) -> tuple[float, float]:
+        quantile = self.evidence.quantile(self.level)
+        variance = self._gain_variance(float(self.evidence.apart.base_rate()[0]))
+        low = value - self._optimism - quantile * math.sqrt(variance)
+        return low, value + allowance(variance, self.evidence.step, quantile)
+
+    def distance(self, metric: str, value: float) -> tuple[float, float]:
+        """Of a summary of the distances between the smooth curve and the diagonal."""
+        evidence, summary = self.evidence, SUMMARIES[metric]
+        curve, covariance = curve_covariance(evidence, self.level)
+        marks = (np.arange(CURVE_POINTS) + 0.5) / CURVE_POINTS * evidence.total
+        points = np.searchsorted(np.cumsum(curve.cells.weight), marks)
+        rate, gaps = curve.rate[points], (curve.rate - curve.cells.p)[points]
+        variances, axes = np.linalg.eigh(covariance)
+        root = (axes * np.sqrt(variances.clip(min=0))) @ axes.T
+        effects = root @ spline_basis(curve.knots, curve.cells.log_odds[points]) * rate * (1 - rate)
+
+        def measure(noise: Floats) -> Floats:
+            moves = noise @ effects
+            return np.column_stack([summary(moves), summary(gaps + moves)])
+
+        alone, added = self._simulate(len(root), measure).T
+        # Another sample would also have other scores.
+        scores = self._simulate(1, lambda noise: _resampled(metric, gaps, noise, evidence.freedom))
+        variance, quantile = added.var() + scores.var(), t_quantile(self.level, np.inf)
+        down = math.hypot(self._highest(alone), quantile * scores.std())
+        return value - down, value + allowance(variance, evidence.step, quantile)
+
+
+def _resampled(metric: str, gaps: Floats, noise: Floats, freedom: float) -> Floats:
+    """How a summary of fixed distances moves between samples of the scores."""
+    distances, noise = np.abs(gaps), noise[:, 0] / math.sqrt(freedom + 1)
+    if metric == "ici":
+        return np.asarray(noise * distances.std())
+    share = {"e50": 0.5, "e90": 0.9}[metric]
+    return np.quantile(distances, (share + noise * math.sqrt(share * (1 - share))).clip(0, 1))

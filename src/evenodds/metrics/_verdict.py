@@ -1,0 +1,169 @@
+"""The verdict: miscalibrated, calibrated within a tolerance, or undecided."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from evenodds._core import EvenoddsError
+from evenodds.calibration import is_reversed
+from evenodds.metrics._binned_errors import Gaps
+from evenodds.metrics._cells import equal_runs
+from evenodds.metrics._estimates import Estimates, held
+from evenodds.metrics._evidence import Evidence, Outcomes
+from evenodds.metrics._interval import Interval, NoIntervalError
+from evenodds.metrics._significance import Tests, calibration_tests, holm
+
+ALPHA = 0.05
+WIDEST_TOLERANCE, RELATIVE_TOLERANCE = 0.02, 0.1
+MAX_BINS = 50
+RARE = 0.1  # a class below this share has its errors told as ratios
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What an audit concludes. `str` gives it in words.
+
+    Attributes
+    ----------
+    status : {"miscalibrated", "calibrated", "undecided"}
+    p_value : float or None
+        Of "the probabilities are exactly calibrated", corrected for `family`.
+    tests : (level, slope, shape)
+        The uncorrected p-values of the test's parts.
+    gap : Interval
+        The mean distance between probability and true rate. It holds for all of `family` at once.
+    tolerance : float
+        The mean gap that still counts as calibrated.
+    level : {"too high", "too low", None}
+    spread : {"reversed", "too wide", "too narrow", None}
+        What is clearly wrong with miscalibrated scores, on average and in their slope.
+    rare_class : {"positive", "negative", None}
+        The class, if any, that is under a tenth of the rows or is forecast to be.
+    observed, expected : float
+        The (weighted) number of positives, or of negatives if those are the rare class.
+    ratio, slope : Interval
+        `observed` over `expected`, and the calibration slope.
+    family : int
+        How many verdicts were corrected together.
+    """
+
+    status: Literal["miscalibrated", "calibrated", "undecided"]
+    p_value: float | None
+    tests: Tests
+    gap: Interval
+    tolerance: float
+    level: Literal["too high", "too low"] | None
+    spread: Literal["reversed", "too wide", "too narrow"] | None
+    rare_class: Literal["positive", "negative"] | None
+    observed: float
+    expected: float
+    ratio: Interval
+    slope: Interval
+    family: int
+
+    def __str__(self) -> str:
+        from evenodds._render import verdict_text
+
+        return verdict_text(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {
+            name: value._asdict() if isinstance(value, Interval | Tests) else value
+            for name, value in values.items()
+        }
+
+
+def judge(audits: Sequence[Estimates], tolerance: float | None) -> list[Verdict]:
+    """Verdicts whose chance of any false alarm, or of any false "calibrated", is at most 5%."""
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= float(tolerance) < 1):
+        raise EvenoddsError(
+            f"tolerance is {tolerance!r}. Give a mean gap in probability from 0 to below 1, such "
+            "as 0.02 for two percentage points."
+        )
+    tests = [calibration_tests(each.evidence) for each in audits]
+    adjusted = holm([each.combined() for each in tests])
+    return [
+        _verdict(*each, tolerance, len(audits))
+        for each in zip(audits, tests, adjusted, strict=True)
+    ]
+
+
+def default_tolerance(evidence: Evidence) -> float:
+    """Two points, or a tenth of the chance that the scores give to the less likely outcome."""
+    doubt = evidence.weight @ np.minimum(evidence.p, 1 - evidence.p) / evidence.total
+    return min(WIDEST_TOLERANCE, RELATIVE_TOLERANCE * float(doubt))
+
+
+def mean_gap(evidence: Evidence, level: float) -> Interval:
+    """The ECE over bins that follow the rows and the doubt, and grow in number with the events."""
+    cells = evidence.cells
+    count = int(np.clip(round(2 * evidence.apart.class_sizes.min() ** 0.25), 2, MAX_BINS))
+    starts = cells.starts
+    if len(starts) > 2 * count:
+        doubt = cells.weight * (cells.p * (1 - cells.p) + 1e-300)
+        starts = starts[equal_runs(cells.weight / evidence.total + doubt / doubt.sum(), count)]
+    gaps = Gaps.of(evidence, starts)
+    try:
+        return held(gaps.mean_gap(), gaps.mean_bounds(level), (0, 1))
+    except NoIntervalError:
+        return Interval(gaps.mean_gap(), None, None)
+
+
+def _negatives_ratio(evidence: Evidence, observed: float, expected: float) -> Interval:
+    if expected < 1e-50 * evidence.total:
+        return Interval(None, None, None)
+    ratio = observed / expected
+    outcomes = Outcomes.residuals(1 - ratio * (1 - evidence.p), -1 / expected)
+    try:
+        down, up = evidence.spread(outcomes).reaches(evidence.quantile(1 - ALPHA))
+        return held(ratio, (ratio - down, ratio + up), (0, np.inf))
+    except NoIntervalError:
+        return Interval(ratio, None, None)
+
+
+def _verdict(
+    estimates: Estimates, tests: Tests, p_value: float | None, tolerance: float | None, family: int
+) -> Verdict:
+    evidence = estimates.evidence
+    tolerance = default_tolerance(evidence) if tolerance is None else float(tolerance)
+    gap, slope = mean_gap(evidence, 1 - ALPHA / family), estimates.interval("slope")[0]
+    status: Literal["miscalibrated", "calibrated", "undecided"] = "undecided"
+    if gap.high is not None and gap.high <= tolerance:
+        status = "calibrated"
+    elif p_value is not None and p_value < ALPHA and (gap.estimate or 0) > tolerance:
+        status = "miscalibrated"
+
+    observed, expected = float(evidence.positives.sum()), float(evidence.weight @ evidence.p)
+    is_low, rarer = observed > expected, RARE * evidence.total
+    rare_class: Literal["positive", "negative"] | None = None
+    if min(observed, expected) < rarer:
+        rare_class = "positive"
+    elif max(observed, expected) > evidence.total - rarer:
+        rare_class = "negative"
+    if rare_class == "negative":
+        observed = float(evidence.apart.negatives.sum())
+        expected = float(evidence.weight @ (1 - evidence.p))
+        ratio = _negatives_ratio(evidence, observed, expected)
+    else:
+        ratio = estimates.interval("observed_expected")[0]
+
+    level: Literal["too high", "too low"] | None = None
+    spread: Literal["reversed", "too wide", "too narrow"] | None = None
+    if status == "miscalibrated":
+        # Extreme scores can fail the test of level by their slope alone, so the ratio decides.
+        if ratio.low is None or ratio.high is None or not ratio.low <= 1 <= ratio.high:
+            level = "too low" if is_low else "too high"
+        if estimates.value("auc") < 0.5 and is_reversed(evidence.rows):
+            spread = "reversed"
+        elif slope.high is not None and slope.high < 1:
+            spread = "too wide"
+        elif slope.low is not None and slope.low > 1:
+            spread = "too narrow"
+    return Verdict(
+        *(status, p_value, tests, gap, tolerance, level, spread, rare_class),
+        *(observed, expected, ratio, slope, family),
+    )
