@@ -30,11 +30,14 @@ class Scenario:
 
     def sample(self, seed):
         """Labels, log-odds, and the options that describe the design."""
-        rng, n, size = np.random.default_rng(seed), self.rows, self.size
+        n, size = self.rows, self.size
+        rng = np.random.default_rng([*np.atleast_1d(seed), n, size, round(10 * self.spread)])
         s = self.log_odds(rng.standard_normal(n))
         chance = rng.random(n)
-        if self.design == "patients":  # one score and one outcome in each of a patient's rows
+        if self.design in ("patients", "uneven"):  # a patient has one score and one outcome
             who = np.arange(n) // size
+            if self.design == "uneven":
+                who = np.arange(n // size).repeat(rng.geometric(1 / size, n // size))
             return chance[who] < expit(self.truth(s[who])), s[who], {"clusters": who}
         if self.design == "days":  # a shared shock, which leaves each row's own chance as it is
             day = np.arange(n) // size
@@ -111,6 +114,7 @@ CALIBRATED = {
     "300 patients in 3 rows": Scenario(900, design="patients", size=3),
     "100 patients in 10 rows": Scenario(1000, design="patients", size=10),
     "200 patients in 10 rows, at 1%": at_rate(2000, 0.01, design="patients", size=10),
+    "100 patients in 1 to about 50 rows": Scenario(1000, design="uneven", size=10),
     "12 days of 200 rows": Scenario(2400, design="days", size=200),
     "60 days of 50 rows, at 5%": at_rate(3000, 0.05, design="days", size=50),
 }

@@ -45,7 +45,7 @@ table = pd.read_csv("in.csv")
 calibrated = joblib.load("peer.joblib").predict(table.score)
 table.assign(calibrated=calibrated).to_csv("peer.csv", index=False)
 """
-# With as many draws as `audit` makes by default.
+# The usual way to intervals: a bootstrap, with fewer draws for long files.
 PEER_INTERVALS = """
 import numpy as np, pandas as pd
 from sklearn import metrics
@@ -99,3 +99,16 @@ def commands():
             )
             table.append([name, f"{rows:,}", f"{seconds:.2f}", f"{megabytes:.0f}", *theirs])
     yield TextTable(["command", "rows", "s", "MB", "peer, s", "peer, MB", "speed-up"], table)
+    yield many_groups()
+
+
+def many_groups():
+    """The largest report that `audit` makes."""
+    p, y, _ = sample(100_000)
+    scores = {f"s{index}": p ** (1 + index / 20) for index in range(12)}
+    table = pl.DataFrame({"label": y, "group": np.arange(len(y)) % 100} | scores)
+    line = f"audit in.csv --label label --score {' '.join(scores)} --by group --html a.html --force"
+    with tempfile.TemporaryDirectory() as folder:
+        table.write_csv(Path(folder, "in.csv"))
+        seconds, megabytes = best([[EVENODDS, *line.split()]], cwd=folder)
+    return f"100 groups by 12 columns, 100,000 rows, --html: {seconds:.1f} s, {megabytes:.0f} MB"

@@ -219,6 +219,6 @@ def metrics():
     )
     p, y, _ = sample(7000)
     yield (
-        "1,000 draws of every metric at 7,000 rows: "
+        "Every metric's interval at 7,000 rows: "
         f"{seconds(lambda: evenodds.audit(y, p).intervals()):.2f} s"
     )

@@ -1,5 +1,7 @@
 """Inputs that have broken calibration tools, each as a kind, for every method and metric."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -71,6 +73,38 @@ def test_hard_scores_give_finite_or_undefined_metrics(case, strategy):
     assert values["brier"] == pytest.approx(np.mean((np.array(scores) - labels) ** 2))
     assert set(result.intervals(draws=30)) == set(METRICS)
     assert all(len(result.reliability(kind).forecast) for kind in ("binned", "corp"))
+
+
+DESIGNS = {
+    "plain": lambda n: {},
+    "weights": lambda n: {"sample_weight": np.geomspace(1e80, 1e90, n)},
+    "counts": lambda n: {"counts": np.arange(n) % 7 * 10**9 + 1},
+    "clusters": lambda n: {"clusters": np.arange(n) % 6, "counts": np.full(n, 20)},
+    "one cluster": lambda n: {"clusters": np.zeros(n)},
+}
+LOPSIDED = [([0.5], [1]), ([0, 0], [0, 0]), ([1, 1], [1, 1]), ([0, 1], [0, 1]), ([0.3] * 300, Y)]
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_hard_rows_get_a_verdict_and_intervals_that_hold_their_estimates(design):
+    for score_type, scores, labels in HARD + [("probability", *case) for case in LOPSIDED]:
+        result = audit(labels, scores, score_type=score_type, **DESIGNS[design](len(scores)))
+        assert str(result.verdict()).casefold().startswith(result.verdict().status)
+        assert result.p_value() is None or 0 <= result.p_value() <= 1
+        json.dumps([result.to_dict(), result.verdict().to_dict()], allow_nan=False)
+        for name, (estimate, low, high) in result.intervals(draws=5).items():
+            assert (low is None) == bool(result.why_no_interval(name, draws=5))
+            assert low is None or low <= estimate <= high, name
+        json.dumps(result.difference(result, draws=5), allow_nan=False)
+        assert all(len(result.reliability(kind).forecast) for kind in ("binned", "corp"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("design", DESIGNS)
+def test_hard_rows_get_a_page(design):
+    for score_type, scores, labels in HARD + [("probability", *case) for case in LOPSIDED]:
+        result = audit(labels, scores, score_type=score_type, **DESIGNS[design](len(scores)))
+        assert result.to_html().count("<img") == 2
 
 
 def test_huge_margins_give_platts_targets():
@@ -206,5 +240,7 @@ def test_one_class_cannot_be_fitted_but_can_be_audited():
         "f1",
         "slope",
         "intercept",
+        "calibration_in_the_large",
+        *("ici", "e50", "e90", "emax"),
     }
     assert "undefined" in repr(audit([1], [0.5]))

@@ -182,7 +182,11 @@ def test_curves_rise_and_say_truly_whether_they_keep_the_ranking(method, seed):
 
 
 def test_a_reversed_platt_fit_does_not_claim_to_keep_the_ranking():
-    assert not fit("platt", P, 1 - Y).keeps_ranking_
+    with pytest.warns(UserWarning, match="wrong way"):
+        calibrator = fit("platt", P, 1 - Y)
+    assert not calibrator.keeps_ranking_
+    assert "wrong way" in calibrator.explain()
+    assert "wrong way" not in calibrator.fit(P, Y).explain()
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -12,7 +12,7 @@ from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
 from evenodds import METRICS, EvenoddsError, audit, plot_reliability
-from evenodds.metrics import crossed_interval, mean_losses, roc, simultaneous_reach
+from evenodds.metrics import crossed_interval, roc, simultaneous_reach
 
 P, Y = simulate()
 WEIGHTS = np.random.default_rng(0).integers(1, 5, len(P))
@@ -119,7 +119,9 @@ def test_weights_act_as_repeats_in_means_but_add_no_evidence(strategy):
     plain, scaled = audit(Y, P), audit(Y, P, sample_weight=np.full(len(Y), 1000))
     for name in METRICS:
         assert scaled[name] == pytest.approx(plain[name], rel=1e-6), name
-        if name not in ("spiegelhalter_z", "hosmer_lemeshow", "ece_debiased"):
+        if name in ("ici", "e50", "e90", "emax"):  # more evidence gives the curve more knots
+            assert weighted[name] == pytest.approx(repeated[name], abs=0.015), name
+        elif name not in ("spiegelhalter_z", "hosmer_lemeshow", "ece_debiased"):
             assert weighted[name] == pytest.approx(repeated[name], rel=1e-6), name
 
 
@@ -152,13 +154,7 @@ def test_intervals_cover_93_to_97_percent():
             a.intervals(**options, seed=seed)["brier"],
             a.difference(b, **options, seed=seed)["brier"],
         )
-        normal = mean_losses(a.rows, b.rows.scores.score, a.rows.scores.score)["brier"][2]
-        covered.append(
-            [
-                alone.low < first < alone.high,
-                *(i.low < first - second < i.high for i in (paired, normal)),
-            ]
-        )
+        covered.append([alone.low < first < alone.high, paired.low < first - second < paired.high])
     np.testing.assert_allclose(np.mean(covered, axis=0), 0.95, atol=0.02)
 
 

@@ -39,7 +39,7 @@ class Table(NamedTuple):
         return Table(mean, weight[used], np.bincount(group, self.positives)[used])  # type: ignore[arg-type]
 
 
-def run_starts(values: Floats) -> Indices:
+def run_starts(values: Floats | Indices) -> Indices:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
 

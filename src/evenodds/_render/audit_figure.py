@@ -86,11 +86,12 @@ def plot_audit(audit: Audit, ax: Axes | None = None, **style: Any) -> Axes:
 
     edges = np.linspace(low, high, 41)
     if is_log_odds:
-        edges = sigmoid(np.linspace(*logit(np.array([low, high])), 41))
+        first, last = logit(edges[[0, -1]])
+        edges = sigmoid(np.linspace(first, last, len(edges)))
     scores = inside(audit.rows.scores.probability)
     heights = np.histogram(scores, edges, weights=audit.rows.mass)[0]
-    strip = {"transform": ax.get_xaxis_transform(), "color": GREY, "alpha": 0.35, "linewidth": 0}
-    ax.stairs(0.1 * heights / (heights.max() or 1), edges, fill=True, **strip)
+    bars = 0.1 * heights / (heights.max() or 1)
+    ax.stairs(bars, edges, fill=True, transform=ax.get_xaxis_transform(), color=GREY, alpha=0.35)
     return ax
 
 

@@ -5,13 +5,18 @@ from datetime import date
 from typing import NamedTuple
 
 from evenodds._render.page import Block, Bullets, Callout, Heading, Image, TextTable
-from evenodds._render.wording import interval, listed, number, significant
+from evenodds._render.wording import interval, listed, measured, number, significant
 from evenodds.metrics import MEANINGS, Audit, Finding, Grade, Interval, Review
 
 SHOWN = (
     *("observed_expected", "calibration_in_the_large", "slope", "ici", "e50", "e90", "emax"),
     *("ece", "smooth_ece", "miscalibration", "brier", "log_loss", "auc", "accuracy"),
 )
+SPREADS: dict[str | None, str] = {
+    "reversed": "reversed",
+    "too wide": "too spread out",
+    "too narrow": "too close together",
+}
 TONES = {"miscalibrated": "bad", "calibrated": "good", "undecided": "open"}
 
 
@@ -75,16 +80,10 @@ def _facts(audit: Audit, source: Source | None) -> str:
     return " ".join([f"{source.file}: {facts}", *source.notes]) if source else facts
 
 
-def _cell(values: Interval) -> str:
-    if values.estimate is not None and values.low is None:
-        return significant(values.estimate, 3)
-    return interval(values)
-
-
 def _metrics(audits: dict[str, Audit], draws: int) -> Iterator[Block]:
     found = {name: each.intervals(metrics=SHOWN, draws=draws) for name, each in audits.items()}
     yield Heading("Metrics, with 95% intervals")
-    rows = [[m, *(_cell(found[name][m]) for name in audits), MEANINGS[m]] for m in SHOWN]
+    rows = [[m, *(measured(found[name][m]) for name in audits), MEANINGS[m]] for m in SHOWN]
     yield TextTable(["metric", *audits, "meaning"], rows)
     lacking: dict[str, dict[str, None]] = {}
     for metric in SHOWN:
@@ -131,8 +130,8 @@ def _groups(name: str, found: dict[str, Finding], source: Source, figures: bool)
     rows = [
         [
             *(group, f"{audit.rows.size:,}", f"{audit.rows.events:,}"),
-            *(_cell(level), _cell(verdict.slope), _gap(verdict.gap), _p(verdict.p_value)),
-            ", ".join(filter(None, [verdict.status, verdict.level, verdict.spread])),
+            *(measured(level), measured(verdict.slope), _gap(verdict.gap), _p(verdict.p_value)),
+            ", ".join(filter(None, [verdict.status, verdict.level, SPREADS.get(verdict.spread)])),
         ]
         for (group, (audit, verdict)), level in zip(found.items(), ratios, strict=True)
     ]

@@ -1,7 +1,7 @@
 """A verdict in plain words."""
 
-from evenodds._render.wording import chance, significant
-from evenodds.metrics import Interval, Verdict
+from evenodds._render.wording import chance, measured, significant
+from evenodds.metrics import Verdict
 
 
 def verdict_text(verdict: Verdict) -> str:
@@ -10,14 +10,6 @@ def verdict_text(verdict: Verdict) -> str:
 
 def _points(gap: float) -> str:
     return significant(100 * gap)
-
-
-def _ends(values: Interval) -> str:
-    _, low, high = values
-    if low is None or high is None:
-        return ""
-    digits = 3 if high - low > 0.02 * abs(high) else 5
-    return f" ({significant(low, digits)} to {significant(high, digits)})"
 
 
 def _conclusion(verdict: Verdict) -> str:
@@ -43,19 +35,14 @@ def _conclusion(verdict: Verdict) -> str:
 def _level(verdict: Verdict) -> str:
     outcomes = "negatives" if verdict.rare_class == "negative" else "positives"
     lead = f"They are {verdict.level} overall:" if verdict.level else "Level:"
-    ratio = verdict.ratio.estimate
-    compared = (
-        ""
-        if ratio is None
-        else f", observed / expected {significant(ratio, 3)}{_ends(verdict.ratio)}"
-    )
+    is_defined = verdict.ratio.estimate is not None
+    compared = f", observed / expected {measured(verdict.ratio)}" if is_defined else ""
     observed, expected = (significant(x, 3) for x in (verdict.observed, verdict.expected))
     return f"{lead} {observed} {outcomes} for {expected} expected{compared}."
 
 
 def _slope(verdict: Verdict) -> str:
-    slope = verdict.slope.estimate
-    size = "undefined" if slope is None else f"{significant(slope, 3)}{_ends(verdict.slope)}"
+    size = measured(verdict.slope)
     if verdict.spread == "reversed":
         return (
             "They run the wrong way: higher scores have fewer positives, so check which class they "

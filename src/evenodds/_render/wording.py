@@ -40,3 +40,9 @@ def significant(value: float, digits: int = 2) -> str:
 
 def chance(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def measured(values: Sequence[float | None]) -> str:
+    """Like `interval`, but an estimate without one keeps three digits however small it is."""
+    estimate, low, _ = values
+    return significant(estimate, 3) if estimate is not None and low is None else interval(values)

@@ -62,7 +62,7 @@ def _split_counts(rows: Rows, counts: Floats, repeats: int) -> Iterator[Floats]:
 
 
 def fold_sums(rows: Rows, table: Table, slot: Indices, repeats: int) -> Iterator[Floats]:
-    """For each repeat, the table's weight and positives by fold and slot: shape (2, folds, slots)."""
+    """For each repeat, the table's weight and positives, of shape (2, folds, slots)."""
     slots = int(slot.max()) + 1
     if rows.counts is not None and rows.clusters is None:
         for split in _split_counts(rows, rows.counts, repeats):

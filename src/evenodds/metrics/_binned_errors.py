@@ -58,24 +58,28 @@ class Gaps(NamedTuple):
         factor = np.repeat(slopes, np.diff(self.starts, append=len(self.evidence.p)))
         return centred(self.evidence, *Outcomes.residuals(self.evidence.p, factor))
 
+    @property
+    def doubts(self) -> Floats:
+        """The errors of the gaps whose sign is in doubt."""
+        return self.errors[np.abs(self.gaps) < SURE * self.errors]
+
     def bias(self) -> float:
-        """The most that noise adds to the mean gap on average, in bins whose sign is in doubt."""
-        in_doubt = np.abs(self.gaps) < SURE * self.errors
-        return math.sqrt(2 / math.pi) * float(self.errors[in_doubt].sum())
+        """The most that noise adds to the mean gap, on average."""
+        return math.sqrt(2 / math.pi) * float(self.doubts.sum())
 
     def mean_bounds(self, level: float) -> tuple[float, float]:
         evidence, quantile = self.evidence, self.evidence.quantile(level)
         sizes = np.abs(self.gaps) / self.weight
-        variance = self.errors @ self.errors
+        variance = float(self.errors @ self.errors)
         # Another sample would also share its rows out differently among the bins.
         variance += self.weight @ (sizes - self.mean_gap()) ** 2 / (evidence.freedom + 1)
         if evidence.rows.clusters is not None:  # then the bins' noise is correlated
             for signs in (np.sign(self.gaps), np.ones(len(self.gaps))):
                 variance = max(variance, evidence.spread(self.influence(signs)).variance)
-        return (
-            self.mean_gap() - self.bias() - quantile * math.sqrt(variance),
-            self.mean_gap() + allowance(variance, evidence.step, quantile),
-        )
+        low = self.mean_gap() - self.bias() - quantile * math.sqrt(variance)
+        # The gap in level is no larger and has no such bias. A second look is held to more.
+        in_level = abs(self.gaps.sum()) - evidence.quantile(1 - (1 - level) / 4) * variance**0.5
+        return max(low, in_level), self.mean_gap() + allowance(variance, evidence.step, quantile)
 
     def root_mean_square_bounds(self, level: float) -> tuple[float, float]:
         from scipy.special import chdtri

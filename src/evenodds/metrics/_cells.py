@@ -38,7 +38,8 @@ def pooled_cells(log_odds: Floats, p: Floats, weight: Floats, positives: Floats)
     """Up to 1,024 distinct forecasts are each their own cell."""
     if len(p) <= 2 * CELLS:
         return Cells(np.arange(len(p)), log_odds, p, weight, positives)
-    marks = np.sinh(np.linspace(*np.arcsinh(log_odds[[0, -1]] / 4), CELLS + 1)[1:-1]) * 4
+    low, high = np.arcsinh(log_odds[[0, -1]] / 4)  # far out, cells may be wider
+    marks = np.sinh(np.linspace(low, high, CELLS + 1)[1:-1]) * 4
     by_width = np.searchsorted(log_odds, marks).clip(max=len(p) - 1)
     starts = np.union1d(equal_runs(weight, CELLS), by_width)
     x, mean, mass, hits = (

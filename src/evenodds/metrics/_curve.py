@@ -1,5 +1,6 @@
-"""The smooth calibration curve: logistic regression on a restricted cubic spline of the log-odds."""
+"""The smooth curve: logistic regression on a restricted cubic spline of the log-odds."""
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -69,10 +70,19 @@ def spline_basis(knots: Floats, x: Floats) -> Floats:
     return np.asarray(basis)
 
 
+def _knot_shares(count: int) -> Floats:
+    """Harrell's for up to six knots. More reach further out, and are even on a normal scale."""
+    if count < 7:
+        outer = 0.1 if count == 3 else 0.05
+        return np.linspace(outer, 1 - outer, count)
+    normal = NormalDist()
+    return np.array([normal.cdf(z) for z in np.linspace(1, -1, count) * normal.inv_cdf(count**-2)])
+
+
 def _knots(cells: Cells, fitted: Floats, rarer_size: float) -> Floats:
     """More with more events, so that the curve's bias stays below its noise.
 
-    They lie at Harrell's quantiles of a mixture: half the rows, and half the doubt in the outcome.
+    They lie at quantiles of a mixture: half the rows, and half the doubt in the outcome.
     """
     x = cells.log_odds
     count = int(np.clip(round(2 * rarer_size**0.2), 3, MAX_KNOTS))
@@ -80,8 +90,7 @@ def _knots(cells: Cells, fitted: Floats, rarer_size: float) -> Floats:
     if len(x) > count:
         doubt = cells.weight * (fitted * (1 - fitted) + 1e-12)
         mixture = np.cumsum(doubt / doubt.sum() + cells.weight / cells.weight.sum()) / 2
-        outer = 0.1 if count == 3 else 0.05 if count < 7 else 0.025
-        knots = x[np.searchsorted(mixture, np.linspace(outer, 1 - outer, count) + 1e-10)]
+        knots = x[np.searchsorted(mixture, _knot_shares(count) + 1e-10)]
         if knots[0] == knots[-1]:
             knots = x[[0, -1]]
     return np.asarray(knots[np.diff(knots, prepend=-np.inf) > 1e-6])
@@ -122,5 +131,5 @@ def level_shift(log_odds: Floats, weight: Floats, positives: float, start: float
             return float(shift + step)
         if high - low <= 1e-12 * abs(shift):
             break
-        shift = shift + step if low < shift + step < high else (low + high) / 2
+        shift = float(shift + step if low < shift + step < high else (low + high) / 2)
     return float(shift)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evenodds.metrics._binned_errors import Gaps
+from evenodds.metrics._binned_errors import Gaps, allowance
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._influence import BY_CLASS, INFLUENCES, influence, smooth_bounds
 from evenodds.metrics._interval import Interval, NoIntervalError, defined, tails
@@ -126,8 +126,12 @@ class Estimates:
             paired = self._row_influence(metric).minus(other._row_influence(metric))
         except NoIntervalError:
             return Interval(change, None, None)
-        down, up = self.evidence.row_spread(paired).reaches(quantile)
-        if metric == "ece":  # noise can have raised either, and unseen events can raise either
-            unseen = quantile**2 * self.evidence.step / 2
-            down, up = down + self._gaps.bias() + unseen, up + other._gaps.bias() + unseen
-        return Interval(change, change - down, change + up)
+        spread = self.evidence.row_spread(paired)
+        if metric != "ece":
+            down, up = spread.reaches(quantile)
+            return Interval(change, change - down, change + up)
+        # Where a gap's sign is in doubt, its noise need not cancel, and can raise either ECE.
+        doubts = np.append(self._gaps.doubts, other._gaps.doubts)
+        reach = allowance(spread.variance + float(doubts @ doubts), self.evidence.step, quantile)
+        low, high = change - reach - self._gaps.bias(), change + reach + other._gaps.bias()
+        return Interval(change, low, high)

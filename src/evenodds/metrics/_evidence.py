@@ -95,7 +95,8 @@ class Evidence:
     def cell_variances(self, rate: Floats) -> Floats:
         """The variance of each cell's positives if that is their rate, and rows are independent."""
         negative, positive = self.cell_weights
-        return self.cells.weight * rate * (1 - rate) * (negative * rate + positive * (1 - rate))
+        typical: Floats = negative * rate + positive * (1 - rate)
+        return self.cells.weight * rate * (1 - rate) * typical
 
     @cached_property
     def places(self) -> Indices:
@@ -211,19 +212,17 @@ class Evidence:
         """The same, from its values for each row."""
         rows = self.rows
         values = np.where(rows.labels, outcomes.positive, outcomes.negative)
-        squares = values * values
-        variance, skew = rows.weighted(squares, 2).sum(), 0.0
-        if rows.weights is None:
-            skew = rows.weighted(squares) @ values
-        else:  # in this order, huge weights cannot overflow
-            scaled = rows.weights * values
-            skew = rows.weighted(values) @ scaled**2
+        single = values
+        if rows.weights is not None:
+            single = rows.weights * values
             outcomes = Outcomes(*(self.apart.class_weights[0][:, self.places] * outcomes))
+        totals = rows.weighted(values)
+        variance, skew = float(totals @ single), float(totals * single @ single)
         if rows.clusters is not None:
-            sums = np.bincount(rows.clusters, rows.weighted(values))
+            sums = np.bincount(rows.clusters, totals)
             together = sums @ sums * (1 + 1 / max(self.freedom, 1))
             if together > variance:
-                variance, skew = together, sums**2 @ sums
+                variance, skew = float(together), float(sums**2 @ sums)
         return Spread(variance, skew, *self._steps(outcomes, rows.weighted(np.ones(len(rows)))))
 
     def _steps(self, outcomes: Outcomes, weight: Floats) -> tuple[float, float]:

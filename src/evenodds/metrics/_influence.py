@@ -1,4 +1,4 @@
-"""Each smooth metric's error, to first order, as a sum over the rows; and its interval from that."""
+"""Each smooth metric's error, to first order, as a sum over the rows; and so its interval."""
 
 from collections.abc import Callable
 

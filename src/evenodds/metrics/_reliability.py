@@ -91,11 +91,7 @@ def corp_reliability(samples: Samples, level: float) -> Reliability:
 
 
 def smooth_reliability(evidence: Evidence, level: float) -> Reliability:
-    """The spline behind ICI, at scores spread over the rows.
-
-    The band is Wilson's for as many rows as would be as precise. It agrees with the usual one on
-    the log-odds where events are many, and does not balloon where there are none.
-    """
+    """The spline behind ICI, at scores spread over the rows, with Wald's band on its log-odds."""
     quantile, curve, cells = t_quantile(level, np.inf), evidence.apart.curves[0], evidence.cells
     if curve is None:
         raise EvenoddsError("A smooth curve needs rows of both classes. Use kind='binned'.")
@@ -106,9 +102,7 @@ def smooth_reliability(evidence: Evidence, level: float) -> Reliability:
         covariance = curve_covariance(evidence, level)[1]
     except NoIntervalError:
         return Reliability("smooth", forecast, rate, weight, *np.empty((3, 0)))
-    basis, doubt = spline_basis(curve.knots, x), rate * (1 - rate)
-    pull = quantile**2 * ((covariance @ basis) * basis).sum(axis=0).clip(min=0) * doubt
-    middle = (rate + pull / 2) / (1 + pull)
-    reach = np.sqrt(pull * doubt + pull**2 / 4) / (1 + pull)
-    low, high = (middle - reach).clip(0, rate), (middle + reach).clip(rate, 1)
+    basis = spline_basis(curve.knots, x)
+    reach = quantile * np.sqrt(((covariance @ basis) * basis).sum(axis=0).clip(min=0))
+    low, high = (sigmoid(curve.coefficients @ basis + side * reach) for side in (-1, 1))
     return Reliability("smooth", forecast, rate, weight, forecast, low, high)

@@ -79,7 +79,7 @@ def _deviance(score: float, steps: Floats, rates: Floats) -> float:
         return 0.0
 
     def rises(tilt: float) -> Floats:
-        return np.expm1(np.minimum(tilt * steps, 600))
+        return np.asarray(np.expm1(np.minimum(tilt * steps, 600)))
 
     def excess(tilt: float) -> float:
         return float(pulls @ rises(tilt) - score)
@@ -93,14 +93,17 @@ def _deviance(score: float, steps: Floats, rates: Floats) -> float:
 
 
 def _binned(evidence: Evidence, variances: Floats) -> float | None:
-    """A chi-squared test over bins that are equally informative, if there can be three."""
+    """A chi-squared test over bins that follow the information, if there can be three."""
     from scipy.special import chdtrc, rel_entr
 
     cells = evidence.cells
     doubt = cells.weight * cells.p * (1 - cells.p)
     information = doubt * (doubt / np.where(variances > 0, variances, 1))
     count = min(SHAPE_BINS, int(information.sum() / evidence.local_effect / BIN_VARIANCE))
-    starts = equal_runs(information, max(count, 1))
+    # The outer bins hold less, since the information is spread over a wider range of scores there.
+    shares = np.append(0, np.cumsum(information)) / (information.sum() or 1.0)
+    stretched = shares + np.arcsin((2 * shares - 1).clip(-1, 1)) / 2
+    starts = equal_runs(np.diff(stretched), max(count, 1))
     # One heavy score can leave a sliver beside it, which then joins the bin before it.
     starts = starts[np.add.reduceat(information, starts) >= BIN_VARIANCE / 2]
     if len(starts) < 3:

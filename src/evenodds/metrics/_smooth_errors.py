@@ -13,6 +13,7 @@ import numpy as np
 from evenodds._core import Floats, progress
 from evenodds.metrics._binned_errors import allowance
 from evenodds.metrics._bootstrap import batch_sizes
+from evenodds.metrics._cells import equal_runs
 from evenodds.metrics._curve import SmoothCurve, spline_basis
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._influence import centred, need_events
@@ -81,7 +82,7 @@ class SimulatedNoise:
         seen = evidence.cells.sums(evidence.squared(Outcomes.residuals(evidence.p)))
         scale = max(stated.sum(), seen.sum()) / (stated.sum() + seen.sum() or 1.0)
         variances = (stated + seen) * scale * evidence.samples.design_effect
-        return np.sqrt(variances) / evidence.total
+        return np.asarray(np.sqrt(variances) / evidence.total)
 
     def smooth_ece(self, value: float) -> tuple[float, float]:
         evidence, quantile = self.evidence, self.evidence.quantile(self.level)
@@ -91,22 +92,34 @@ class SimulatedNoise:
             return smooth_ece(lambda at: sums_between(noise, np.searchsorted(evidence.cells.p, at)))
 
         low = value - self._highest(self._simulate(len(self._errors), measure))
-        return low, value + allowance(self._errors @ self._errors, evidence.step, quantile)
+        variance = float(self._errors @ self._errors)
+        return low, value + allowance(variance, evidence.step, quantile)
 
     @cached_property
-    def _optimism(self) -> float:
-        """The most that isotonic regression gains in Brier score by fitting noise."""
+    def _isotonic_gains(self) -> tuple[float, float, float]:
+        """Isotonic regression's gain in Brier score over the forecasts and over the base rate, and
+        the most that it gains from noise alone.
+
+        All are on runs of ten rows or more, whose noise is near enough to normal. Pooling can only
+        lower the true gains, so they serve for lower ends.
+        """
         from scipy.optimize import isotonic_regression
 
-        cells = self.evidence.cells
-        shares = cells.weight / self.evidence.total
+        evidence, cells = self.evidence, self.evidence.cells
+        heavy_rows = evidence.total / evidence.cell_weights.max()
+        starts = equal_runs(cells.weight, int(np.clip(heavy_rows / 10, 1, CURVE_POINTS)))
+        weight, positives, expected, variance = (
+            np.add.reduceat(each, starts)
+            for each in (cells.weight, cells.positives, cells.weight * cells.p, self._errors**2)
+        )
+        shares, p, rate = weight / evidence.total, expected / weight, positives / weight
 
-        def measure(noise: Floats) -> Floats:
-            rates = cells.p + noise * (self._errors / shares)
+        def gains(rates: Floats, over: Floats) -> Floats:
             fits = np.array([isotonic_regression(each, weights=shares).x for each in rates])
-            return np.asarray((fits - cells.p) * (2 * rates - fits - cells.p) @ shares)
+            return np.asarray((fits - over) * (2 * rates - fits - over) @ shares).clip(min=0)
 
-        return max(0.0, self._highest(self._simulate(len(shares), measure)))
+        noise = self._simulate(len(p), lambda z: gains(p + z * np.sqrt(variance) / shares, p))
+        return gains(rate[None], p)[0], gains(rate[None], shares @ rate)[0], self._highest(noise)
 
     def _gain_variance(self, p: Floats | float) -> float:
         """The variance of the isotonic fit's gain in Brier score over `p`."""
@@ -119,14 +132,16 @@ class SimulatedNoise:
     def miscalibration(self, value: float) -> tuple[float, float]:
         quantile = self.evidence.quantile(self.level)
         variance = self._gain_variance(self.evidence.p)
-        root = max(0.0, math.sqrt(value) - math.sqrt(self._optimism))
-        low = min(root**2, value - quantile * math.sqrt(variance))
+        gain, _, noise = self._isotonic_gains
+        root = max(0.0, math.sqrt(gain) - math.sqrt(noise))
+        low = min(root**2, gain - quantile * math.sqrt(variance))
         return low, value + allowance(variance, self.evidence.step, quantile)
 
     def discrimination(self, value: float) -> tuple[float, float]:
         quantile = self.evidence.quantile(self.level)
         variance = self._gain_variance(float(self.evidence.apart.base_rate()[0]))
-        low = value - self._optimism - quantile * math.sqrt(variance)
+        _, gain, noise = self._isotonic_gains
+        low = gain - noise - quantile * math.sqrt(variance)
         return low, value + allowance(variance, self.evidence.step, quantile)
 
     def distance(self, metric: str, value: float) -> tuple[float, float]:
@@ -138,7 +153,10 @@ class SimulatedNoise:
         rate, gaps = curve.rate[points], (curve.rate - curve.cells.p)[points]
         variances, axes = np.linalg.eigh(covariance)
         root = (axes * np.sqrt(variances.clip(min=0))) @ axes.T
-        effects = root @ spline_basis(curve.knots, curve.cells.log_odds[points]) * rate * (1 - rate)
+        # Where the curve nears 0 or 1 by chance, the forecast says how far it could have moved.
+        doubt, p = rate * (1 - rate), curve.cells.p[points]
+        scale = np.sqrt(doubt * np.maximum(doubt, p * (1 - p)))
+        effects = root @ spline_basis(curve.knots, curve.cells.log_odds[points]) * scale
 
         def measure(noise: Floats) -> Floats:
             moves = noise @ effects
@@ -149,7 +167,9 @@ class SimulatedNoise:
         scores = self._simulate(1, lambda noise: _resampled(metric, gaps, noise, evidence.freedom))
         variance, quantile = added.var() + scores.var(), t_quantile(self.level, np.inf)
         down = math.hypot(self._highest(alone), quantile * scores.std())
-        return value - down, value + allowance(variance, evidence.step, quantile)
+        up = allowance(variance, evidence.step, quantile)
+        # Noise does not lower a mean of distances on average, but it can lower their quantile.
+        return value - down, value + (up if metric == "ici" else max(up, down))
 
 
 def _resampled(metric: str, gaps: Floats, noise: Floats, freedom: float) -> Floats:
@@ -158,4 +178,5 @@ def _resampled(metric: str, gaps: Floats, noise: Floats, freedom: float) -> Floa
     if metric == "ici":
         return np.asarray(noise * distances.std())
     share = {"e50": 0.5, "e90": 0.9}[metric]
-    return np.quantile(distances, (share + noise * math.sqrt(share * (1 - share))).clip(0, 1))
+    shares = (share + noise * math.sqrt(share * (1 - share))).clip(0, 1)
+    return np.asarray(np.quantile(distances, shares))
