@@ -138,13 +138,14 @@ def test_a_trend_of_months_is_drawn(run):
 def test_counts_as_weights_get_a_message_and_as_counts_a_table_of_grades(run):
     table = {"y": [1, 0] * 3, "p": np.repeat([0.01, 0.02, 0.1], 2), "g": list("AABBCC")}
     table["n"] = [20, 980, 40, 960, 100, 900]
-    assert "--count" in run("audit --weight n", **table).err
+    assert "--count" in run("audit --weight loans", loans=table["n"], **table).err
     assert "--count" in run("fit --weight n -o a.json", **table).err
     counted = run("audit --count n --grade g", **table)
     assert not counted.err
     assert "3,000 rows, with 160 events" in counted.words
     assert "A 1,000 20 1% 2% 0.003" in counted.words
-    assert not run("audit --weight n", p=P.round(1), n=np.where(Y, 1, 100)).err
+    assert not run("audit --weight w", p=P.round(1), w=np.where(Y, 1, 100)).err
+    assert "--count" in run("audit --weight row_count", row_count=np.arange(1200) % 3 + 1).err
 
 
 def test_clusters_reach_both_commands(run):

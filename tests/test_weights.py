@@ -83,7 +83,7 @@ def test_down_sampled_negatives_leave_the_evidence_of_the_positives():
     result = audit(y[kept], p[kept], sample_weight=weights)
     assert result.verdict().level == "too high"
     assert max(result.spiegelhalter().p_value, result.hosmer_lemeshow().p_value) < 1e-6
-    assert np.ptp(result.slope_interval()) < 0.45
+    assert 0.08 < np.ptp(result.slope_interval()) / 3.92 < 0.15  # it varies by 0.12 over samples
     fitted = Calibrator().fit(p[kept], y[kept], weights)
     assert fitted.predict(p).mean() / y.mean() == pytest.approx(1, abs=0.08)
 

@@ -17,6 +17,7 @@ SPREADS: dict[str | None, str] = {
     "too wide": "too spread out",
     "too narrow": "too close together",
 }
+COLUMNS = 4  # of scores in one table, so that it fits a printed page
 TONES = {"miscalibrated": "bad", "calibrated": "good", "undecided": "open"}
 
 
@@ -83,8 +84,10 @@ def _facts(audit: Audit, source: Source | None) -> str:
 def _metrics(audits: dict[str, Audit], draws: int) -> Iterator[Block]:
     found = {name: each.intervals(metrics=SHOWN, draws=draws) for name, each in audits.items()}
     yield Heading("Metrics, with 95% intervals")
-    rows = [[m, *(measured(found[name][m]) for name in audits), MEANINGS[m]] for m in SHOWN]
-    yield TextTable(["metric", *audits, "meaning"], rows)
+    for first in range(0, len(audits), COLUMNS):
+        names = list(audits)[first : first + COLUMNS]
+        rows = [[m, *(measured(found[name][m]) for name in names), MEANINGS[m]] for m in SHOWN]
+        yield TextTable(["metric", *names, "meaning"], rows)
     lacking: dict[str, dict[str, None]] = {}
     for metric in SHOWN:
         for each in audits.values():

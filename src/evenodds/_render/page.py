@@ -66,6 +66,7 @@ figure { margin: 1.5rem 0; }
 figcaption { color: #555; font-size: 0.88rem; }
 img { display: block; width: 100%; }
 pre { background: #f5f5f5; padding: 0.8em; font-size: 0.8rem; overflow-x: auto; }
+.scroll + .scroll { margin-top: 1.5em; }
 .callout { border-left: 6px solid #777; background: #f5f5f5; padding: 0.6em 0.9em; }
 .callout.good { border-color: #009e73; }
 .callout.bad { border-color: #d55e00; }

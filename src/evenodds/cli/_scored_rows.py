@@ -1,10 +1,13 @@
 """From a score file to the rows that `audit` and `fit` work on."""
 
+import re
 import sys
 from argparse import Namespace
 
 from evenodds._core import Rows, ScoreType, look_like_counts
 from evenodds._tables import ScoreFile
+
+COUNT_NAMES = r"(^|[ _])(n|counts?|freq|frequency)($|[ _])"
 
 
 def score_type(options: Namespace) -> ScoreType:
@@ -26,7 +29,9 @@ def warn_of_counts(file: ScoreFile, options: Namespace) -> list[str]:
     """Say so on standard error if the weights look like counts, and return what was said."""
     if file.weights is None or file.counts is not None:
         return []
-    if not any(look_like_counts(file.weights, each, file.labels) for each in file.scores.values()):
+    is_named_so = re.search(COUNT_NAMES, options.weight.casefold()) and not (file.weights % 1).any()
+    looks = (look_like_counts(file.weights, each, file.labels) for each in file.scores.values())
+    if not (is_named_so or any(looks)):
         return []
     message = (
         f"The weights in {options.weight!r} look like counts. If each says how many rows its row "

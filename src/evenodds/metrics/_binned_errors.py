@@ -72,7 +72,7 @@ class Gaps(NamedTuple):
         sizes = np.abs(self.gaps) / self.weight
         variance = float(self.errors @ self.errors)
         # Another sample would also share its rows out differently among the bins.
-        variance += self.weight @ (sizes - self.mean_gap()) ** 2 / (evidence.freedom + 1)
+        variance += float(self.weight @ (sizes - self.mean_gap()) ** 2) / (evidence.freedom + 1)
         if evidence.rows.clusters is not None:  # then the bins' noise is correlated
             for signs in (np.sign(self.gaps), np.ones(len(self.gaps))):
                 variance = max(variance, evidence.spread(self.influence(signs)).variance)

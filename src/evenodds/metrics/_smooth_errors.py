@@ -47,7 +47,9 @@ def curve_covariance(evidence: Evidence, level: float) -> tuple[SmoothCurve, Flo
         meats.append((basis * cells.sums(evidence.squared(residuals))) @ basis.T)
     else:
         sums = evidence.cluster_sums(residuals, cells.starts) @ basis.T
-        meats.append(sums.T @ sums * (1 + 1 / max(evidence.freedom, 1)))
+        meats.append(sums.T @ sums)
+        # Each knot lets the curve follow the clusters, and so hides some of their noise.
+        widening *= 1 + 2 * len(curve.knots) / max(evidence.freedom, len(curve.knots))
     meat = max(meats, key=lambda each: float(np.trace(bread @ each)))
     return curve, bread @ meat @ bread * widening
 
