@@ -1,0 +1,42 @@
+"""From a score file to the rows that `audit` and `fit` work on."""
+
+import re
+import sys
+from argparse import Namespace
+
+from evenodds._core import Rows, ScoreType, look_like_counts
+from evenodds._tables import ScoreFile
+
+COUNT_NAMES = r"(^|[ _])(n|counts?|freq|frequency)($|[ _])"
+
+
+def score_type(options: Namespace) -> ScoreType:
+    return "margin" if options.margin else "probability"
+
+
+def scored_rows(file: ScoreFile, name: str, options: Namespace) -> Rows:
+    return Rows.from_arrays(
+        file.scores[name],
+        file.labels,
+        file.weights,
+        counts=file.counts,
+        clusters=file.clusters,
+        score_type=score_type(options),
+    )
+
+
+def warn_of_counts(file: ScoreFile, options: Namespace) -> list[str]:
+    """Say so on standard error if the weights look like counts, and return what was said."""
+    if file.weights is None or file.counts is not None:
+        return []
+    is_named_so = re.search(COUNT_NAMES, options.weight.casefold()) and not (file.weights % 1).any()
+    looks = (look_like_counts(file.weights, each, file.labels) for each in file.scores.values())
+    if not (is_named_so or any(looks)):
+        return []
+    message = (
+        f"The weights in {options.weight!r} look like counts. If each says how many rows its row "
+        f"stands for, use --count in place of --weight: as weights, they are {len(file.labels):,} "
+        "observations."
+    )
+    print(message, file=sys.stderr)
+    return [message]
