@@ -10,7 +10,7 @@ other = $(filter-out study,$(experiment))
 pipeline = $(if $(other),studies/$(other)/)dvc.yaml
 reports = reports$(if $(other),/$(other))
 
-.PHONY: setup reproduce renew carry test test-slow lint benchmark pins
+.PHONY: setup reproduce renew carry test test-slow test-lowest lint benchmark pins
 
 setup: .venv/installed
 
@@ -60,6 +60,16 @@ test: lint
 
 test-slow: setup
 	.venv/bin/pytest -m slow
+
+# Our lower bounds count as direct only if they are asked for by name.
+LOWEST = .venv/lowest/bin/python
+test-lowest: setup
+	.venv/bin/uv venv --quiet --clear --python .venv/bin/python .venv/lowest
+	.venv/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct \
+		--all-extras -r pyproject.toml -e .
+	.venv/bin/uv pip install --quiet --python $(LOWEST) pytest xlsxwriter
+	$(LOWEST) -m pytest -m "slow or not slow" \
+		$(patsubst %,tests/test_%.py,datasets file_formats loopback own_study saving score_files)
 
 benchmark: setup
 	.venv/bin/uv pip install --quiet --python .venv/bin/python -c requirements.txt --group benchmark

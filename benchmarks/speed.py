@@ -1,13 +1,14 @@
 """Every timing, beside its peer: `python benchmarks/speed.py [PART ...]` on an idle machine.
 
-The parts are methods, metrics, commands, stages, reruns and study. The last trains everything three
-times, and is over half of the time.
+The parts are methods, metrics, models, commands, stages, reruns and study.
+The last trains everything three times, and is over half of the time.
 """
 
 import sys
 
 import speed_commands
 import speed_library
+import speed_models
 import speed_pipeline
 import speed_stages
 
@@ -16,6 +17,7 @@ from evenodds._render.page import Heading, to_markdown
 PARTS = {
     "methods": speed_library.methods,
     "metrics": speed_library.metrics,
+    "models": speed_models.models,
     "commands": speed_commands.commands,
     "stages": speed_stages.stages,
     "reruns": speed_pipeline.reruns,

@@ -29,6 +29,6 @@ seed: 0 # for balancing, splitting and every model
 bins: 10 # of the binned calibrators, of ECE and of reliability curves
 strategy: uniform # equal-width bins; quantile gives equal-count bins
 calibration_rows: null # fit calibrators to only this many rows; null uses all
-draws: 1000 # bootstrap draws behind each interval
+draws: 1000 # bootstrap draws, from which `evenodds compare` takes the noise
 
 standardise: true # whether models that ask for it get standardised features

@@ -70,7 +70,7 @@ def test_importing_loads_no_framework():
 
 
 def installed(folder, *requirement):
-    """An empty folder outside the checkout, with a new environment on its PATH."""
+    """An empty folder, and on its PATH a new environment from the cache of `make setup`."""
     if not UV.exists():
         pytest.skip("needs uv, which `make setup` installs")
     (folder / "work").mkdir(exist_ok=True)
@@ -79,7 +79,14 @@ def installed(folder, *requirement):
         UV, "venv", "--quiet", "--allow-existing", "--python", sys.executable, folder / "env"
     )
     project.run(
-        UV, "pip", "install", "--quiet", "--python", folder / "env/bin/python", *requirement
+        UV,
+        "pip",
+        "install",
+        "--quiet",
+        "--offline",
+        "--python",
+        folder / "env/bin/python",
+        *requirement,
     )
     return project
 
@@ -112,15 +119,9 @@ def test_the_tutorial_and_a_study_from_the_wheel(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("resolution", ["highest", "lowest-direct"])
-def test_every_extra_from_a_git_url(tmp_path, resolution):
+def test_every_extra_from_a_git_url(tmp_path):
     requirement = f"evenodds[h2o,keras,pipeline,ray] @ git+{ROOT.as_uri()}"
-    bounds = []
-    if (
-        resolution == "lowest-direct"
-    ):  # our bounds count as direct only if they are asked for by name
-        bounds = ["--all-extras", "--requirement", ROOT / "pyproject.toml"]
-    project = installed(tmp_path, "--resolution", resolution, requirement, *bounds)
+    project = installed(tmp_path, requirement, "--constraint", ROOT / "requirements.txt")
     project.run("evenodds", "init", ".")
     project.edit(
         "conf/experiment/own.yaml", "linear_svm]", "linear_svm, h2o_naive_bayes, keras_mlp]"

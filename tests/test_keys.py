@@ -5,11 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 from projects import ROOT, Project
 
-from evenodds.pipeline import check_settings, compose_values, jobs_of
+from evenodds.pipeline import check_settings, compose_values, jobs_of, provenance_of
 from evenodds.pipeline.code import reachable, read_source
 
 SAMPLE = '''"""A module."""
@@ -87,6 +88,11 @@ def test_another_java_changes_the_keys_of_h2o_alone(conf, monkeypatch):
     assert {old[key] for key in old.keys() - new} == {"h2o_naive_bayes", "h2o_deep_learning"}
 
 
+def test_a_models_library_is_in_its_key_and_its_provenance(conf):
+    versions = provenance_of(check_settings(compose_values(["model=lightgbm"]))).versions
+    assert versions["lightgbm"] == metadata.version("lightgbm")
+
+
 def test_the_key_follows_all_that_a_users_module_imports(tmp_path):
     study, site = Project(tmp_path / "study"), tmp_path / "site-packages"
     shutil.copytree(ROOT / "conf", study.root / "conf")
@@ -102,7 +108,7 @@ def test_the_key_follows_all_that_a_users_module_imports(tmp_path):
         seen.add(key)
         return len(seen) > count
 
-    def metadata(name, version, more=""):
+    def record(name, version, more=""):
         return (
             f"site-packages/{name}.dist-info/METADATA",
             f"Name: {name}\nVersion: {version}\n{more}",
@@ -118,7 +124,7 @@ def test_the_key_follows_all_that_a_users_module_imports(tmp_path):
     assert is_new("site-packages/boost/__init__.py", "")
     (site / "boost.dist-info").mkdir()
     (site / "boost.dist-info/top_level.txt").write_text("boost\n")
-    assert is_new(*metadata("boost", 1, "Requires-Dist: under>=1\n"))
-    assert is_new(*metadata("under", 2))
+    assert is_new(*record("boost", 1, "Requires-Dist: under>=1\n"))
+    assert is_new(*record("under", 2))
     assert is_new("study/mine.py", "import importlib\nimportlib.import_module('unrelated')\n")
     assert is_new("study/unrelated.py", "DEPTH = 5\n")

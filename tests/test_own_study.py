@@ -9,6 +9,8 @@ import polars as pl
 import pytest
 from projects import ROOT, Project, trained_in
 
+from evenodds import audit
+
 TREE = """
 from sklearn.tree import DecisionTreeClassifier
 from depth import DEPTH
@@ -167,6 +169,19 @@ def test_predict_reads_numbers_as_the_training_table_wrote_them(own):
         for file in ("a.csv", "b.csv")
     )
     assert a.split(",")[-1] == b.split(",")[-1]
+
+
+def test_a_split_by_group_takes_the_groups_as_clusters(own):
+    table = pl.read_csv(own.root / "data/example.csv").head(500).with_row_index("who")
+    noise = np.random.default_rng(0).normal(size=4000)
+    pl.concat([table] * 8).with_columns(noise=noise).write_csv(own.root / "data/example.csv")
+    own.env["EVENODDS_OVERRIDES"] = "model=linear_svm split.strategy=group dataset.group=who"
+    own.repro()
+    assert "belong to 100 groups" in (own.root / "reports/README.md").read_text()
+    valid = pl.read_parquet(own.root / "data/predictions/linear_svm.parquet").filter(split="valid")
+    _, low, high = own.json("reports/evaluation.json")["models"]["linear_svm"]["slope"]
+    apart = audit(valid["label"], valid["probability"]).slope_interval()
+    assert high - low > 2 * (apart.high - apart.low)
 
 
 def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):

@@ -8,7 +8,7 @@ import pytest
 from projects import ROOT
 
 from evenodds._render import Heading, TextTable, to_html, to_markdown, to_text
-from evenodds.metrics import Interval
+from evenodds.metrics import Interval, audit
 from evenodds.models import adapter_class
 from evenodds.pipeline import MAIN, Run, load_settings
 from evenodds.studies._claims import (
@@ -41,14 +41,16 @@ def test_the_rule():
 def test_verdicts_follow_the_data(smoke):
     with chdir(smoke.root):
         run = Run(load_settings(MAIN), MAIN)
-        evidence = Evidence(run.results, run.explorations)
+        evidence = Evidence(run.results, run.intervals, run.explorations)
     metrics = evidence.results.metrics
     verdicts = {number: claim.verdict for number, claim in judge(CLAIMS, evidence).items()}
     assert verdicts[1] == FAILS  # a few thousand rows do not reach the published accuracies
     assert UNTESTED not in verdicts.values()
-    for shift, verdict in [(0.1, HOLDS), (-0.2, FAILS)]:
-        for metric in ("brier", "ece"):
-            metrics["logistic_regression"]["binned_sigmoid"][metric] += shift
+    audits = evidence.intervals.audits["logistic_regression"]
+    labels, own = audits["platt"].rows.labels, audits["platt"].rows.scores.score
+    sound, harmed = audit(labels, own), audit(labels, own / 3)
+    for raw, after, verdict in [(sound, harmed, HOLDS), (harmed, sound, FAILS)]:
+        audits |= {"uncalibrated": raw, "binned_sigmoid": after}
         assert CLAIMS[6].judge(evidence).verdict == verdict
     with pytest.raises(KeyError, match="plat"):  # a slip in a check is no missing method
         Claim("", lambda found: [found.change("keras_mlp", "plat")], ["keras_mlp"]).judge(evidence)

@@ -17,7 +17,6 @@ from .inputs import (
     ScoreType as ScoreType,
     as_labels as as_labels,
     as_scores as as_scores,
-    as_weights as as_weights,
     same_length as same_length,
 )
 from .labels import positive_class as positive_class, spelling as spelling
@@ -48,4 +47,7 @@ from .table import (
     run_starts as run_starts,
     uniform_edges as uniform_edges,
 )
-from .weights import look_like_counts as look_like_counts
+from .weights import (
+    as_sampling_weights as as_sampling_weights,
+    look_like_counts as look_like_counts,
+)

@@ -1,4 +1,4 @@
-"""Users' scores, labels and weights, checked and turned into plain vectors."""
+"""Users' scores and labels, checked and turned into plain vectors."""
 
 from typing import Any, Literal, TypeAlias
 
@@ -18,7 +18,7 @@ ROUNDING = 1e-6  # how far outside [0, 1] a few operations in float32 may leave 
 DENOMINATORS = {2: 100, 4: 63_000}
 
 
-def _vector(values: ArrayLike, name: str) -> NDArray[Any]:
+def as_vector(values: ArrayLike, name: str) -> NDArray[Any]:
     if np.ma.is_masked(values):
         raise EvenoddsError(f"{name} must have none missing, but some are masked. Drop those rows.")
     try:
@@ -27,6 +27,8 @@ def _vector(values: ArrayLike, name: str) -> NDArray[Any]:
         raise EvenoddsError(f"{name} is ragged. Pass one value for each row.") from error
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
+    if array.ndim == 0:
+        raise EvenoddsError(f"{name} is a single value. Pass a list or an array: [{array}].")
     if array.ndim != 1:
         raise EvenoddsError(
             f"{name} has shape {array.shape}, but must hold one value for each row. "
@@ -37,11 +39,11 @@ def _vector(values: ArrayLike, name: str) -> NDArray[Any]:
     return array
 
 
-def _numbers(
+def as_numbers(
     values: ArrayLike, name: str, low: float, high: float, cure: str, slack: float = 0
 ) -> Floats:
     """Numbers that are no more than `slack` out of range are moved to its end."""
-    array = _vector(values, name)
+    array = as_vector(values, name)
     try:
         numbers: Floats = array.astype(
             np.float64, casting="unsafe" if array.dtype.kind in "OU" else "same_kind", copy=False
@@ -74,24 +76,24 @@ def _restore_fractions(numbers: Floats, narrow: np.dtype[Any]) -> None:
 
 def as_scores(values: ArrayLike, score_type: ScoreType, name: str = "scores") -> Floats:
     if score_type == "margin":
-        return _numbers(values, name, -np.inf, np.inf, "")
+        return as_numbers(values, name, -np.inf, np.inf, "")
     if score_type != "probability":
         raise unknown("score type", score_type, ["probability", "margin"])
     cure = (
         "but a probability lies in [0, 1]. Divide percentages by 100; "
         "calibrate margins or log-odds with score_type='margin'."
     )
-    array = _vector(values, name)
+    array = as_vector(values, name)
     if array.dtype.kind != "f" or array.itemsize not in DENOMINATORS:
-        return _numbers(array, name, 0, 1, cure, ROUNDING)
-    numbers = _numbers(array, name, 0, 1, cure, max(ROUNDING, float(np.finfo(array.dtype).eps)))
+        return as_numbers(array, name, 0, 1, cure, ROUNDING)
+    numbers = as_numbers(array, name, 0, 1, cure, max(ROUNDING, float(np.finfo(array.dtype).eps)))
     _restore_fractions(numbers, array.dtype)
     return numbers
 
 
 def as_labels(values: ArrayLike, pos_label: object = None) -> Bools:
     """Which rows are positive."""
-    array = _vector(values, "labels")
+    array = as_vector(values, "labels")
     try:
         first = array == array[0]
         other = array[np.argmin(first)]
@@ -110,25 +112,6 @@ def as_labels(values: ArrayLike, pos_label: object = None) -> Bools:
     if is_positive[0]:
         return np.asarray(first)
     return np.asarray(~first if is_positive[1] else np.zeros_like(first))
-
-
-def as_weights(values: ArrayLike | None, rows: int) -> Floats | None:
-    """Weights as counts of rows, or None if each row counts once.
-
-    Weights that average less than one are scaled up to average one. Otherwise weights that sum
-    to one would make all the data count as a single row against each method's smoothing.
-    """
-    if values is None:
-        return None
-    cure = "but a weight cannot be negative or above 1e100. Correct it, or use 0 to drop a row."
-    weights = _numbers(values, "sample_weight", 0, 1e100, cure)
-    same_length(rows, weights, "sample_weight")
-    if not weights.any():
-        raise EvenoddsError("Every sample_weight is zero. Give some rows a positive weight.")
-    mean = weights.sum() / np.count_nonzero(weights)
-    if mean < 1:
-        weights = weights / mean
-    return None if (weights == 1).all() else weights
 
 
 def same_length(rows: int, values: NDArray[Any], name: str) -> None:

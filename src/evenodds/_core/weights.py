@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evenodds._core.errors import EvenoddsError
-from evenodds._core.inputs import Bools, Floats, Indices, _numbers, _vector, same_length
+from evenodds._core.inputs import Bools, Floats, Indices, as_numbers, as_vector, same_length
 
 MAX_COUNT = 1e15  # in all; a double holds every whole number up to 9e15
 
@@ -12,7 +12,7 @@ MAX_COUNT = 1e15  # in all; a double holds every whole number up to 9e15
 def as_counts(values: ArrayLike, rows: int) -> Floats:
     """How many identical rows each row stands for."""
     cure = f"but a count lies between 0 and {MAX_COUNT:g}. Correct it, or use 0 to drop a row."
-    counts = _numbers(values, "counts", 0, MAX_COUNT, cure)
+    counts = as_numbers(values, "counts", 0, MAX_COUNT, cure)
     same_length(rows, counts, "counts")
     if (broken := np.flatnonzero(counts % 1)).size:
         raise EvenoddsError(
@@ -33,7 +33,7 @@ def as_sampling_weights(values: ArrayLike, rows: int, counts: Floats | None) -> 
     method's smoothing.
     """
     cure = "but a weight cannot be negative or above 1e100. Correct it, or use 0 to drop a row."
-    weights = _numbers(values, "sample_weight", 0, 1e100, cure)
+    weights = as_numbers(values, "sample_weight", 0, 1e100, cure)
     same_length(rows, weights, "sample_weight")
     repeats = (weights > 0) if counts is None else (weights > 0) * counts
     if not repeats.any():
@@ -44,7 +44,7 @@ def as_sampling_weights(values: ArrayLike, rows: int, counts: Floats | None) -> 
 
 def as_clusters(values: ArrayLike, rows: int) -> Indices:
     """A number from 0 up for each distinct name."""
-    names = _vector(values, "clusters")
+    names = as_vector(values, "clusters")
     same_length(rows, names, "clusters")
     try:
         distinct, numbers = np.unique(names, return_inverse=True)

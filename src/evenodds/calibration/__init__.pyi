@@ -1,7 +1,7 @@
 from ._binned import binned as binned
 from ._estimator import Calibrator as Calibrator, NotCalibratedError as NotCalibratedError
 from ._families import line as line, separated as separated
-from ._fitted import Fitted as Fitted
+from ._fitted import Fitted as Fitted, unit_share as unit_share
 from ._folds import out_of_fold as out_of_fold
 from ._format import load as load, save as save
 from ._isotonic import isotonic_curve as isotonic_curve

@@ -5,11 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import ClassifierTags
 
-from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, Strategy
+from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, Strategy, as_labels
 from evenodds.calibration._fitted import Candidate, Fitted
 from evenodds.calibration._format import load, save
 from evenodds.calibration._register import method_named
@@ -41,6 +43,8 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
 
     Attributes
     ----------
+    classes_ : ndarray of shape (2,)
+        The labels that `fit` saw, sorted.
     keeps_ranking_ : bool
         Whether a higher score always gets a higher probability, short of rounding.
     candidates_ : tuple of (name, share, log_loss, brier)
@@ -54,7 +58,7 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
     """
 
     fitted_: Fitted
-    _is_reversed = False
+    _is_reversed = _is_first_positive = False
 
     def __init__(
         self,
@@ -97,17 +101,45 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
             pos_label=self.pos_label,
         )
         self.fitted_ = method.fit(rows)
+        names = np.ravel(labels) if rows.kept is None else np.ravel(labels)[rows.kept]
+        pair = names[[rows.labels.argmin(), rows.labels.argmax()]]
+        negative, positive = ((isinstance(name, str), name) for name in pair)  # they may be mixed
+        self._is_first_positive = bool(positive < negative)
+        self.classes_ = pair[::-1] if self._is_first_positive else pair
         self._is_reversed = is_reversed(rows)
         if self._is_reversed:
             warnings.warn(REVERSED, stacklevel=2)
         return self
 
-    def predict(self, scores: ArrayLike) -> Floats:
-        """The probability of the positive class, of shape (n,)."""
+    def predict(self, scores: ArrayLike, *, score_type: ScoreType | None = None) -> Floats:
+        """The probability of the positive class, of shape (n,).
+
+        A calibrator of margins objects to scores that look like probabilities, unless
+        `score_type` says that they are margins.
+        """
+        self._fitted().check_scale(scores, score_type)
         return self._fitted().predict(scores)
+
+    def predict_proba(self, scores: ArrayLike) -> Floats:
+        """Each class's probability, in the order of `classes_`, for scikit-learn's scorers."""
+        positive = self.predict(scores)
+        columns = np.column_stack([1 - positive, positive])
+        return columns[:, ::-1] if self._is_first_positive else columns
+
+    def score(
+        self, scores: ArrayLike, labels: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """The Brier score negated, so that a grid search takes the best calibrator."""
+        errors = self.predict(scores) - as_labels(labels, self.pos_label)
+        return -float(
+            np.average(
+                errors**2, weights=np.ravel(sample_weight) if sample_weight is not None else None
+            )
+        )
 
     def predict_interval(self, scores: ArrayLike) -> Floats:
         """The lower and upper Venn-Abers probabilities, of shape (n, 2)."""
+        self._fitted().check_scale(scores)
         return self._fitted().predict_interval(scores)
 
     def explain(self) -> str:
@@ -131,7 +163,9 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a saved calibrator. It predicts the same bits as the one that was saved."""
         fitted = load(Path(path))
-        calibrator = cls(fitted.method, score_type=fitted.score_type)
+        calibrator = cls(
+            fitted.method, score_type=fitted.score_type, bins=fitted.bins, strategy=fitted.strategy
+        )
         calibrator.fitted_ = fitted
         return calibrator
 
@@ -144,4 +178,6 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, False
         tags.target_tags.required = True
+        # So that a search stratifies its folds, and scorers of probabilities accept it.
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags(multi_class=False)
         return tags

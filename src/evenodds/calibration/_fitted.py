@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._core import EvenoddsError, Floats, Scores, ScoreType, Strategy, as_scores
+from evenodds._core import EvenoddsError, Floats, Rows, Scores, ScoreType, Strategy, as_scores
 from evenodds.calibration._curves import BetaCurve, Bracket, Curve, Logistic
 
 CHUNK = 1 << 16  # rows at a time, so that the temporaries stay in cache
@@ -105,6 +105,15 @@ class Fitted:
             ),
         ]
         return "\n".join(lines)
+
+
+def unit_share(rows: Rows) -> float | None:
+    """The share of margins in [0, 1], counting one more row inside and one more outside."""
+    if rows.scores.score_type != "margin":
+        return None
+    is_inside = (rows.scores.score >= 0) & (rows.scores.score <= 1)
+    inside = np.count_nonzero(is_inside) if rows.counts is None else rows.counts @ is_inside
+    return float((inside + 1) / (rows.size + 2))
 
 
 def _formula(curve: Curve) -> str:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from evenodds._core import EvenoddsError, Rows, Strategy, check_bins
 from evenodds.calibration._curves import Curve, Identity, Polyline
-from evenodds.calibration._fitted import Candidate, Fitted
+from evenodds.calibration._fitted import Candidate, Fitted, unit_share
 
 METHODS: dict[str, type["Method"]] = {}
 
@@ -49,9 +49,12 @@ class Method(ABC):
             )
         scores = rows.scores
         if self.needs_spread and scores.score.min() == scores.score.max():
-            flat = Polyline.flat(rows.table("score").base_rate)
-            return Fitted(self.name, scores.score_type, scores.limits, flat)
-        return Fitted(self.name, scores.score_type, scores.limits, *self.explained(rows))
+            curve: Curve = Polyline.flat(rows.table("score").base_rate)
+            candidates: tuple[Candidate, ...] = ()
+        else:
+            curve, candidates = self.explained(rows)
+        notes = (int(self.bins), self.strategy, unit_share(rows))
+        return Fitted(self.name, scores.score_type, scores.limits, curve, candidates, *notes)
 
 
 class Uncalibrated(Method):

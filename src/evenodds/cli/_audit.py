@@ -54,7 +54,8 @@ def run(options: Namespace) -> None:
     name = "standard input" if options.file == "-" else Path(options.file).name
     source = Source(name, by, parts.dates, notes)
     if options.html:
-        write_text(options.html, to_html(audit_blocks(found, source, figures=True)))
+        page = to_html(audit_blocks(found, source, figures=True))
+        write_text(options.html, page, overwrite=options.force)
     if options.full:
         print(json.dumps(found.to_dict(), indent=1))
     elif not options.json:

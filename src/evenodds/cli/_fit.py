@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evenodds._core import EvenoddsError, Rows
+from evenodds._core import EvenoddsError, Rows, replacing
 from evenodds._render import Block, TextTable, interval, significant, to_text
 from evenodds.calibration import Method, is_reversed, method_named, save
 from evenodds.cli._common import check_free, score_file
@@ -30,7 +30,8 @@ def run(options: Namespace) -> None:
             save(fitted, path := Path(folder, "calibrator.json"))
             print(path.read_text(), end="")
     else:
-        save(fitted, Path(options.output))
+        with replacing(Path(options.output), overwrite=options.force) as scratch:
+            save(fitted, scratch)
     runs_backwards = is_reversed(rows)
     parts = [fitted.explain(), to_text(_gain(method, rows, runs_backwards))]
     if options.output != "-":

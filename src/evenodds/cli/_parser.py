@@ -109,6 +109,9 @@ def _apply(command: ArgumentParser) -> None:
     add_input(command)
     command.add_argument("--score", required=True, metavar="COL", help="the column of scores")
     command.add_argument(
+        "--margin", action="store_true", help="the scores are margins, even if all lie in [0, 1]"
+    )
+    command.add_argument(
         "--keep-missing",
         action="store_true",
         help="count rows with an unreadable score, and leave their new cell empty",

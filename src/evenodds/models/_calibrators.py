@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evenodds._core import PROBABILITY_LIMITS, Bools, EvenoddsError, Floats, Rows, ScoreType
-from evenodds.calibration import Calibrator, Fitted, method_named
+from evenodds.calibration import Calibrator, Fitted, method_named, unit_share
 from evenodds.models._adapter import Prediction, Scorer, Vector
 
 # scikit-learn's name for each of its methods, and ours.
@@ -65,8 +65,8 @@ def fit_calibrator(
             stacklevel=2,
         )
     curve: Any = method_named(calibrator.method).curve(rows)
-    limits = rows.scores.limits
+    limits, share = rows.scores.limits, unit_share(rows)
     if read_as != score_type:
-        curve, limits = replace(curve, axis="probability"), PROBABILITY_LIMITS
-    calibrator.fitted_ = Fitted(calibrator.method, score_type, limits, curve)
+        curve, limits, share = replace(curve, axis="probability"), PROBABILITY_LIMITS, None
+    calibrator.fitted_ = Fitted(calibrator.method, score_type, limits, curve, unit_share=share)
     return calibrator

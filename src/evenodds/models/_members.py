@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from evenodds._core import Bools, EvenoddsError, Floats, Indices, ScoreType, as_weights
+from evenodds._core import Bools, EvenoddsError, Floats, Indices, ScoreType, as_sampling_weights
 from evenodds.calibration import Calibrator
 from evenodds.models._adapter import Prediction, Scorer, Vector
 from evenodds.models._calibrators import (
@@ -46,7 +46,7 @@ class Sample:
         is_positive = labels == classes.labels[classes.positive]
         if weights is not None:
             weights = np.full(len(labels), weights) if np.isscalar(weights) else weights
-            as_weights(weights, len(labels))  # for its checks only
+            as_sampling_weights(weights, len(labels), None)  # for its checks only
             weights = np.array(weights, dtype=float).ravel()
             if not (weights[is_positive].any() and weights[~is_positive].any()):
                 raise EvenoddsError("Only one class has any weight. Give weight to both classes.")

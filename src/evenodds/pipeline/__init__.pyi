@@ -71,6 +71,7 @@ from .results.files import (
     rounded as rounded,
 )
 from .results.headline import write_curves as write_curves, write_summary as write_summary
+from .results.intervals import Intervals as Intervals
 from .results.predictions import Predictions as Predictions, read_predictions as read_predictions
 from .results.provenance import (
     file_digests as file_digests,

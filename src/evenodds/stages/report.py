@@ -19,7 +19,7 @@ from evenodds.studies import CLAIMS_FILE, Evidence, Judgements, judge, study_of
 def run(workspace: Workspace) -> None:
     found, folder = Run(load_settings(workspace), workspace), workspace.reports
     study = study_of(found.settings, workspace)
-    claims = judge(study.claims, Evidence(found.results, found.explorations))
+    claims = judge(study.claims, Evidence(found.results, found.intervals, found.explorations))
     provenance = provenance_of(found.settings, study.quoted())
     blocks = write_paper(found, provenance, study.additions(found, claims))
     write_json(folder / CLAIMS_FILE, rounded(Judgements.dump_python(claims), digits=7))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, TypeAdapter, computed_field
 
 from evenodds.metrics import Interval
-from evenodds.pipeline import RAW, Exploration, Results
+from evenodds.pipeline import RAW, Exploration, Intervals, Results
 
 CLAIMS_FILE = "claims.json"
 HOLDS, FAILS, INCONCLUSIVE, UNTESTED = "holds", "does not hold", "inconclusive", "not tested"
@@ -56,6 +56,7 @@ Judgements = TypeAdapter(dict[int, Judgement])
 
 class Evidence(NamedTuple):
     results: Results
+    intervals: Intervals
     explorations: dict[str, Exploration]
 
     def check(self, model: str, what: str, ours: Interval, **limits: Any) -> Check:
@@ -64,11 +65,11 @@ class Evidence(NamedTuple):
     def change(
         self, model: str, method: str, base: str = RAW, metric: str = "brier", **limits: Any
     ) -> Check:
-        ours = self.results.difference((model, method), (model, base), metric)
+        ours = self.intervals.difference((model, method), (model, base), metric)
         return self.check(model, f"{metric}, {method} minus {base}", ours, is_change=True, **limits)
 
     def calibrated(self, model: str, method: str) -> Check:
-        ours = self.results.interval(model, method, "ece")
+        ours = self.intervals.of(model, method, "ece")
         return self.check(model, f"ece, {method}", ours, high=SMALL_ECE)
 
     def slope(self, model: str, **limits: Any) -> Check:

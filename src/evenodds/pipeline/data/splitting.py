@@ -14,13 +14,15 @@ PARTS = ("valid", "calib", "train")
 def split_rows(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) -> pl.DataFrame:
     """`row`, `split` and `fold`, in the order in which models see the rows.
 
-    A split by group also gives each row's `group`, as a number.
+    Where rows belong together, as one group's or as copies, `group` numbers them alike.
     """
     # The same permutation as scikit-learn's train_test_split, whose test rows come first.
     rows = rows[np.random.RandomState(seed).permutation(len(rows))]
     if settings.strategy == "group":
         _require(rows, GROUP, "group")
         rows = rows.with_columns(group=pl.col(GROUP).rank("dense"))
+    elif COPY in rows.columns:
+        rows = rows.with_columns(group=COPY)
     rows = rows.with_columns(split=_parts(rows, settings, seed))
     train, held = (rows.filter((pl.col("split") == "train") == want) for want in (True, False))
     for part in PARTS:
@@ -35,8 +37,7 @@ def split_rows(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: in
     if settings.folds:
         from evenodds.models import unshuffled_folds
 
-        together = train.get_column("group", default=train.get_column(COPY, default=None))
-        groups = None if together is None else together.to_numpy()
+        groups = train["group"].to_numpy() if "group" in train.columns else None
         train = train.with_columns(
             fold=unshuffled_folds(train[LABEL].to_numpy(), settings.folds, groups)
         )

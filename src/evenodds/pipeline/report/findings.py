@@ -16,7 +16,7 @@ def describe_effects(run: Run) -> Iterator[str]:
     groups: dict[str, list[str]] = {verb: [] for verb in EFFECTS.values()}
     for model in run.models:
         if method != RAW and run.results.has(model, RAW, method):
-            change = run.results.difference((model, method), (model, RAW), "brier")
+            change = run.intervals.difference((model, method), (model, RAW), "brier")
             groups[EFFECTS[direction(change)]].append(
                 f"{run.results.title(model)}, {interval(change, signed=True)} "
                 f"from {run.brier(model, RAW):.4f}"

@@ -17,7 +17,9 @@ def compare_methods(run: Run) -> Iterator[Block]:
         for method, metrics in results.metrics[model].items():
             is_change = method != RAW and results.has(model, RAW)
             brier, log_loss = (
-                interval(results.difference((model, method), (model, RAW), metric), signed=True)
+                interval(
+                    run.intervals.difference((model, method), (model, RAW), metric), signed=True
+                )
                 if is_change
                 else ""
                 for metric in ("brier", "log_loss")

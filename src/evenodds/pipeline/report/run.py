@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evenodds._render import Image
+from evenodds.pipeline.results.calibrating import Calibrated
 from evenodds.pipeline.results.exploring import Exploration, Explorations
 from evenodds.pipeline.results.files import EXPLORATIONS, FIGURES, Results
+from evenodds.pipeline.results.intervals import Intervals
 from evenodds.pipeline.settings import RAW, Settings
-from evenodds.pipeline.workspace import Workspace
+from evenodds.pipeline.workspace import CALIBRATED, Workspace
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,13 @@ class Run:
     @cached_property
     def explorations(self) -> dict[str, Exploration]:
         return Explorations.validate_json((self.workspace.reports / EXPLORATIONS).read_bytes())
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        folder = self.workspace.data / CALIBRATED
+        return Intervals(
+            self.settings, {name: Calibrated.read(folder / name) for name in self.models}
+        )
 
     @property
     def models(self) -> list[str]:

@@ -26,13 +26,17 @@ def describe_design(run: Run) -> Iterator[Block]:
     yield (
         f"Models were trained on {rows.train:,} rows. {calibration} Every score comes from "
         f"{rows.valid:,} validation rows ({rows.valid_positive / rows.valid:.1%} "
-        f"positive), unless it is labelled in-sample. Intervals are 95%, from {settings.draws:,} "
-        "bootstrap draws of those rows, and paired for differences. They leave out the variation "
-        "between training runs, and are not corrected for the number of comparisons. ECE uses "
-        f"{settings.bins} {settings.strategy} bins; it is biased upward near zero, and its "
-        "interval more so. A model without probabilities of its own, such as an SVM, is given "
-        "the logistic function of its margin."
+        "positive), unless it is labelled in-sample. Intervals are 95%, and paired for "
+        "differences. They leave out the variation between training runs, and are not corrected "
+        f"for the number of comparisons. ECE uses {settings.bins} {settings.strategy} bins. A "
+        "model without probabilities of its own, such as an SVM, is given the logistic function "
+        "of its margin."
     )
+    if clusters := run.intervals.clusters:
+        yield (
+            f"The validation rows belong to {clusters:,} groups, or sets of copies. Intervals and "
+            "bands allow for the likeness of the rows within one."
+        )
     for name, calibrator in settings.calibrators.items():
         for model in run.models:
             if source := calibrator.scores.get(model):

@@ -10,8 +10,9 @@ from pydantic import BaseModel
 
 from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, write_json
 from evenodds.calibration import Fitted, Method, method_named, save
+from evenodds.metrics import Audit
 from evenodds.pipeline.parquet import read_table, write_table
-from evenodds.pipeline.results.predictions import Predictions, in_fold, labels_of
+from evenodds.pipeline.results.predictions import Predictions, in_fold, scored_rows
 from evenodds.pipeline.settings import Settings
 from evenodds.pipeline.training.outputs import of_fold
 
@@ -49,9 +50,7 @@ class Plan:
         folds = [None] if self.method.name == "uncalibrated" else model.folds
         parts = {fold: in_fold(rows, fold) for fold in folds}
         return {
-            fold: self.method.fit(
-                Rows.from_arrays(self.scores(part), labels_of(part), score_type=self.score_type)
-            )
+            fold: self.method.fit(scored_rows(part, self.scores(part), self.score_type))
             for fold, part in parts.items()
         }
 
@@ -93,6 +92,17 @@ class Calibrated(NamedTuple):
         write_table(folder / PROBABILITIES, self.table)
         made_from = {"predictions": predictions, "settings": settings}
         write_json(folder / INDEX, self.notes.model_dump() | made_from)
+
+    def rows(self, split: str) -> dict[str, Rows]:
+        """Each calibrator's probabilities for the rows of "valid" or "calib"."""
+        table = self.table.filter(split=split)
+        columns = (column for column in table if column.name.startswith(BY))
+        return {column.name.removeprefix(BY): scored_rows(table, column) for column in columns}
+
+    def audits(self, settings: Settings) -> dict[str, Audit]:
+        """Each calibrator's, on the validation rows."""
+        valid = self.rows("valid")
+        return {name: Audit(rows, settings.bins, settings.strategy) for name, rows in valid.items()}
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -1,6 +1,5 @@
 """Metrics on the validation rows, their bootstrap draws, and curves for the figures."""
 
-from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
@@ -8,11 +7,11 @@ import polars as pl
 
 from evenodds._core import Floats, Rows, digest
 from evenodds.metrics import Audit, bootstrap, draw_counts, histogram, roc
-from evenodds.pipeline.results.calibrating import BY, Calibrated, Index
+from evenodds.pipeline.results.calibrating import Calibrated, Index
 from evenodds.pipeline.results.evaluation import Evaluation, MethodResult, ModelResult, RowCounts
 from evenodds.pipeline.results.files import DRAWN, Results, stored_draws
 from evenodds.pipeline.results.parallel import in_parallel
-from evenodds.pipeline.results.predictions import labels_of
+from evenodds.pipeline.results.predictions import scored_rows
 from evenodds.pipeline.settings import RAW, Settings
 
 HISTOGRAM_BINS = 20
@@ -35,17 +34,26 @@ def evaluate(
     settings: Settings,
     calibrated: dict[str, Calibrated],
     training_rows: int,
-    drawn: Collection[str] | None = None,
+    *,
+    with_draws: bool = True,
 ) -> Results:
-    """Evaluate every calibrator. `drawn` limits the bootstrap, which is most of the work."""
+    """Evaluate every calibrator. The draws are most of the work, and only `compare` reads them."""
     tasks = [
-        partial(_evaluate, settings, name, each.notes, *_parts(each.table), drawn)
+        partial(
+            _evaluate,
+            settings,
+            name,
+            each.notes,
+            _part(each, "valid"),
+            _part(each, "calib"),
+            with_draws,
+        )
         for name, each in calibrated.items()
     ]
     models = dict(zip(calibrated, in_parallel(tasks), strict=True))
     table = next(iter(calibrated.values())).table
     valid, calib = table.filter(split="valid"), table.filter(split="calib")
-    first_draw = next(draw_counts(len(valid), 1, 0)).tolist()
+    first_draw = next(draw_counts(scored_rows(valid, valid["probability"]), 1, 0)).tolist()
     evaluation = Evaluation(
         pairing=digest([*valid.select("row", "label").to_numpy().T.tolist(), first_draw]),
         rows=RowCounts(
@@ -66,23 +74,9 @@ def evaluate(
     return Results(metrics, evaluation, pl.DataFrame(draws))
 
 
-def audit_methods(settings: Settings, calibrated: Calibrated) -> dict[str, Audit]:
-    return _audits(settings, _parts(calibrated.table)[0])
-
-
-def _audits(settings: Settings, part: Part) -> dict[str, Audit]:
-    return {
-        name: Audit(rows, settings.bins, settings.strategy) for name, rows in part.methods.items()
-    }
-
-
-def _parts(table: pl.DataFrame) -> tuple[Part, Part]:
-    def part(rows: pl.DataFrame) -> Part:
-        read = partial(Rows.from_arrays, labels=labels_of(rows))
-        methods = {c.name.removeprefix(BY): read(c) for c in rows if c.name.startswith(BY)}
-        return Part(read(rows["probability"]), methods)
-
-    return part(table.filter(split="valid")), part(table.filter(split="calib"))
+def _part(calibrated: Calibrated, split: str) -> Part:
+    table = calibrated.table.filter(split=split)
+    return Part(scored_rows(table, table["probability"]), calibrated.rows(split))
 
 
 def _evaluate(
@@ -91,10 +85,10 @@ def _evaluate(
     notes: Index,
     valid: Part,
     calib: Part,
-    drawn: Collection[str] | None,
+    with_draws: bool,
 ) -> Evaluated:
     audit = partial(Audit, bins=settings.bins, strategy=settings.strategy)
-    audits = _audits(settings, valid)
+    audits = {method: audit(rows) for method, rows in valid.methods.items()}
     raw = audits.get(RAW) or audit(valid.own)
     result = ModelResult(
         title=settings.title(name),
@@ -115,13 +109,10 @@ def _evaluate(
             for method, rows in valid.methods.items()
         },
     )
-    columns = {m: rows for m, rows in valid.methods.items() if drawn is None or m in drawn}
-    draws = bootstrap(
-        list(columns.values()),
-        DRAWN,
-        bins=settings.bins,
-        strategy=settings.strategy,
-        draws=settings.draws,
-    )
+    draws = {}
+    if with_draws:
+        columns, bins, count = list(valid.methods.values()), settings.bins, settings.draws
+        drawn = bootstrap(columns, DRAWN, bins=bins, strategy=settings.strategy, draws=count)
+        draws = dict(zip(valid.methods, drawn, strict=True))
     metrics = {method: each.to_dict() for method, each in audits.items()}
-    return Evaluated(metrics, result, dict(zip(columns, draws, strict=True)))
+    return Evaluated(metrics, result, draws)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Self, get_args
 import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
-from evenodds._core import EvenoddsError, Floats, Rows, Strategy
+from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, Strategy
 from evenodds.calibration import method_named
 from evenodds.metrics import Audit, Interval, crossed_interval
 from evenodds.pipeline.results.parallel import in_parallel
-from evenodds.pipeline.results.predictions import Predictions, in_fold, labels_of
+from evenodds.pipeline.results.predictions import Predictions, in_fold, scored_rows
 from evenodds.pipeline.training.outputs import of_fold
 
 BIN_COUNTS = (2, 3, 5, 10, 20, 50, 100)
@@ -56,11 +56,10 @@ class HeldOut(NamedTuple):
         """With folds, the first fold's model stands for all."""
         fold = model.folds[0]
         calib = in_fold(model.calib, fold)
-        is_margin = column == "log_odds"
-        rows = partial(Rows.from_arrays, score_type="margin" if is_margin else "probability")
+        kind: ScoreType = "margin" if column == "log_odds" else "probability"
         return cls(
-            rows(calib[column], labels_of(calib)),
-            rows(model.valid[of_fold(column, fold)], labels_of(model.valid)),
+            scored_rows(calib, calib[column], kind),
+            scored_rows(model.valid, model.valid[of_fold(column, fold)], kind),
         )
 
     def errors(self, predicted: Floats) -> Floats:
@@ -130,8 +129,8 @@ def _vary_rows(held: HeldOut) -> list[Learning]:
                 subsets=len(subsets),
                 platt=errors["platt"].mean(),
                 isotonic=errors["isotonic"].mean(),
-                isotonic_excess=crossed_interval(excess),
-                isotonic_flattery=crossed_interval(flattery),
+                isotonic_excess=crossed_interval(excess, held.valid.clusters),
+                isotonic_flattery=crossed_interval(flattery, held.valid.clusters),
             )
         )
     return found

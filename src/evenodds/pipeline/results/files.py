@@ -12,7 +12,6 @@ import numpy as np
 import polars as pl
 
 from evenodds._core import EvenoddsError, Floats, write_json
-from evenodds.metrics import Interval, difference_interval, percentile_interval
 from evenodds.pipeline.parquet import write_table
 from evenodds.pipeline.results.evaluation import FORMAT_VERSION, Evaluation, MethodResult
 
@@ -87,14 +86,3 @@ class Results:
     def draws(self, model: str, method: str, metric: str) -> Floats:
         distances = self.table[f"{model}/{method}/{metric}"].to_numpy().astype(float)
         return np.asarray(distances + (self.value(model, method, metric) or 0))
-
-    def interval(self, model: str, method: str, metric: str) -> Interval:
-        key = (model, method, metric)
-        return percentile_interval(self.value(*key), self.draws(*key))
-
-    def difference(self, first: tuple[str, str], second: tuple[str, str], metric: str) -> Interval:
-        """The first (model, method) minus the second, paired over the validation rows."""
-        ours, theirs = (*first, metric), (*second, metric)
-        return difference_interval(
-            self.value(*ours), self.value(*theirs), self.draws(*ours), self.draws(*theirs)
-        )

@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
-from evenodds._core import Bools, EvenoddsError
+from evenodds._core import EvenoddsError, Rows, ScoreType
 from evenodds.pipeline.parquet import read_note, read_table
 from evenodds.pipeline.training.jobs import jobs_of
 from evenodds.pipeline.training.records import require_current
@@ -58,8 +59,12 @@ class Predictions:
         return self.calib[np.random.RandomState([seed, 4]).permutation(len(self.calib))[:count]]
 
 
-def labels_of(rows: pl.DataFrame) -> Bools:
-    return rows["label"].cast(pl.Boolean).to_numpy()
+def scored_rows(
+    table: pl.DataFrame, scores: ArrayLike, score_type: ScoreType = "probability"
+) -> Rows:
+    """Scores with the table's labels, and with its groups as clusters."""
+    labels, groups = table["label"].cast(pl.Boolean), table.get_column("group", default=None)
+    return Rows.from_arrays(scores, labels, clusters=groups, score_type=score_type)
 
 
 def in_fold(rows: pl.DataFrame, fold: int | None) -> pl.DataFrame:

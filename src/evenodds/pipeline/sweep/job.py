@@ -18,7 +18,6 @@ from evenodds.pipeline.composing import check_settings, resolve
 from evenodds.pipeline.fingerprints import DRAWING
 from evenodds.pipeline.libraries import versions
 from evenodds.pipeline.results.calibrating import calibrate
-from evenodds.pipeline.results.evaluating import audit_methods
 from evenodds.pipeline.results.predictions import Predictions
 from evenodds.pipeline.settings import RAW, Settings
 from evenodds.pipeline.sweep.figures import draw_job
@@ -100,7 +99,7 @@ def _analyse(settings: Settings, models: list[Predictions], folder: Path) -> Out
     outcome, curves = Outcome(), {}
     for model in models:
         calibrated = calibrate(settings, model)
-        audits = audit_methods(settings, calibrated)
+        audits = calibrated.audits(settings)
         outcome.titles[model.name] = settings.title(model.name)
         outcome.metrics[model.name] = {name: each.to_dict() for name, each in audits.items()}
         outcome.failures += [

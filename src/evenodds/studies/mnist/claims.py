@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
 from evenodds.metrics import Interval, normal_interval
 from evenodds.pipeline import RAW
 from evenodds.studies._claims import SAME_BRIER, SMALL_SETS, Check, Claim, Evidence
@@ -30,13 +28,12 @@ PUBLISHED_ROWS = 6884
 
 def _accuracies(found: Evidence) -> Iterator[Check]:
     """The published run had its own validation rows, so the range allows for the noise of both."""
-    results = found.results
+    rows = found.results.evaluation.rows.valid
     for model, values in PUBLISHED_ACCURACY.items():
         for method, published in zip(STUDY_METHODS, values, strict=True):
-            ours, share = results.interval(model, method, "accuracy"), published / 100
-            variance = share * (1 - share) / PUBLISHED_ROWS + np.var(
-                results.draws(model, method, "accuracy")
-            )
+            ours, share = found.intervals.of(model, method, "accuracy"), published / 100
+            own = ours.estimate or 0
+            variance = share * (1 - share) / PUBLISHED_ROWS + own * (1 - own) / rows
             _, low, high = normal_interval(share, math.sqrt(variance), level=0.99)
             limits = {"low": low, "high": high, "published": share, "judged": ours.estimate}
             yield found.check(model, f"accuracy, {method}", ours, **limits)
@@ -58,7 +55,7 @@ def _forest(found: Evidence) -> Iterator[Check]:
 def _naive_bayes(found: Evidence) -> Iterator[Check]:
     results, others = found.results, [model for model in ALL_MODELS if model != BAYES]
     worst = max(others, key=lambda model: results.value(model, RAW, "brier") or 0)
-    gap = results.difference((BAYES, RAW), (worst, RAW), "brier")
+    gap = found.intervals.difference((BAYES, RAW), (worst, RAW), "brier")
     yield found.check(
         BAYES, "brier, its own minus the worst other model's", gap, low=0, is_change=True
     )

@@ -10,6 +10,7 @@ from evenodds._render import Block, Heading, TextTable, span
 from evenodds.pipeline import (
     DRAWN,
     RAW,
+    Intervals,
     Job,
     Metrics,
     Predictions,
@@ -34,7 +35,7 @@ class SeedRun(BaseModel):
 
 class Seeds(Experiment):
     name = "seeds"
-    reads = {"calibrators", "bins", "strategy", "calibration_rows", "draws"}
+    reads = {"calibrators", "bins", "strategy", "calibration_rows"}
 
     def jobs(self) -> list[Job]:
         return [
@@ -53,8 +54,8 @@ class Seeds(Experiment):
             for name in settings.models
         ]
         calibrated = {model.name: calibrate(settings, model) for model in models}
-        results = evaluate(settings, calibrated, models[0].training_rows, drawn=STUDY_METHODS)
-        claims = judge(CLAIMS, Evidence(results, explore(models)))
+        results = evaluate(settings, calibrated, models[0].training_rows, with_draws=False)
+        claims = judge(CLAIMS, Evidence(results, Intervals(settings, calibrated), explore(models)))
         metrics = {
             model: {method: {key: found[key] for key in DRAWN} for method, found in methods.items()}
             for model, methods in results.metrics.items()

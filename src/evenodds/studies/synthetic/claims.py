@@ -18,7 +18,7 @@ def _table(found: Evidence) -> Iterator[Check]:
     """The article's seed is known, so its numbers must come back, not merely their like."""
     for model, values in PUBLISHED_BRIER.items():
         for method, value in zip(ARTICLE_METHODS, values, strict=True):
-            ours = found.results.interval(model, method, "brier")
+            ours = found.intervals.of(model, method, "brier")
             limits = {"low": value - 1e-4, "high": value + 1e-4, "published": value}
             yield found.check(model, f"brier, {method}", ours, judged=ours.estimate, **limits)
 

@@ -1,0 +1,23 @@
+"""Intervals for a run's metrics, from the same audit that users get."""
+
+from evenodds.metrics import Interval
+from evenodds.pipeline.results.calibrating import Calibrated
+from evenodds.pipeline.settings import Settings
+
+
+class Intervals:
+    def __init__(self, settings: Settings, calibrated: dict[str, Calibrated]) -> None:
+        self.audits = {name: each.audits(settings) for name, each in calibrated.items()}
+
+    @property
+    def clusters(self) -> int | None:
+        """How many the validation rows have, if any rows belong together."""
+        return next(a.rows.cluster_count for each in self.audits.values() for a in each.values())
+
+    def of(self, model: str, method: str, metric: str) -> Interval:
+        return self.audits[model][method].intervals(metrics=(metric,))[metric]
+
+    def difference(self, first: tuple[str, str], second: tuple[str, str], metric: str) -> Interval:
+        """The first (model, method) minus the second, paired over the validation rows."""
+        ours, theirs = (self.audits[model][method] for model, method in (first, second))
+        return ours.difference(theirs, metrics=(metric,))[metric]
