@@ -243,6 +243,15 @@ def test_files_that_do_not_match_are_refused(run, labels, options, message):
         run.audit("--labels", "labels", *options.split(), content=SCORES)
 
 
+def test_a_partitioned_folder_is_not_matched_by_position(run):
+    pd.DataFrame({"score": P, "fold": np.arange(200) % 2}).to_parquet(
+        "parts", partition_cols=["fold"]
+    )
+    Path("labels").write_text(text("label", "{y}"))
+    with pytest.raises(SystemExit, match="partitioned.*--id"):
+        run.audit("--labels", "labels", file="parts")
+
+
 def test_position_can_be_insisted_on(run):
     Path("labels").write_text(text("id,label", "x{i},{y}"))
     found = run.audit("--labels", "labels", "--by-position", content=SCORES)

@@ -7,7 +7,8 @@ import pytest
 from lightgbm import LGBMClassifier
 from scipy import sparse
 from scipy.special import expit
-from sklearn.datasets import load_breast_cancer
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold
@@ -66,6 +67,23 @@ def test_rows_in_a_random_order_or_sorted_by_label_are_let_through(draws):
         unsteady = SGDClassifier(max_iter=2, tol=None, random_state=seed)
         model = CalibratedModel(unsteady if seed % 4 < 2 else TREES, "platt")
         assert len(model.fit(features[order], labels[order]).models_) == 5
+
+
+def test_a_small_sorted_table_is_fitted_with_a_warning():
+    features, kinds = load_iris(return_X_y=True)
+    with pytest.warns(UserWarning, match="rows are sorted"):
+        model = CalibratedModel(GaussianNB(), "sigmoid").fit(features, kinds == 2)
+    assert model.score(features, kinds == 2) > 0.9
+
+
+def test_explain_says_when_the_models_margin_is_the_other_classs():
+    features, labels = dated(0)
+    for positive, is_turned in (("churn", True), ("stay", False)):
+        words = np.where(labels, "churn", "stay")
+        model = CalibratedModel(clone(TREES).fit(features, words), pos_label=positive)
+        assert ("minus its margin" in model.calibrate(features, words).explain()) == is_turned
+        raw = model.models_[0].predict(features, raw_score=True)
+        np.testing.assert_allclose(model.predict_scores(features)[:, 0], -raw if is_turned else raw)
 
 
 def test_an_order_that_does_no_harm_is_let_through():

@@ -66,9 +66,8 @@ def test_our_sums_give_the_tiny_deviations_of_h2os_own_model(smoke):
         theirs = np.array([[row[2] for row in table.cell_values] for table in tables], dtype=float)
         ours = tiny_deviations(load_settings(MAIN))
     assert sum(map(len, ours)) > 10
-    # Not to the bit, since H2O's reader can move a value by a unit in its last place.
     for found, column in zip(ours, theirs.T, strict=True):
-        np.testing.assert_allclose(found, column[(column > 0) & (column <= TINY)], rtol=0.02)
+        np.testing.assert_allclose(found, column[(column > 0) & (column <= TINY)], rtol=1e-9)
 
 
 def test_results_of_other_settings_are_not_quoted(project):

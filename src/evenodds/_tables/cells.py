@@ -135,11 +135,10 @@ class Cells:
         try:
             checked = pl.Series(as_scores(numbers, "probability"))
         except EvenoddsError:
-            self.fail(
-                int(np.argmax(np.abs(numbers - 0.5))),
-                "is not a probability. For percentages add --percent; for margins or log-odds, "
-                "fit a calibrator with --margin.",
-            )
+            cure = "Name a column of probabilities; or audit, or fit, margins with --margin."
+            if not is_scale_known and np.nanmin(numbers) >= 0 and np.nanmax(numbers) <= 100:
+                cure = f"For percentages add --percent. {cure}"
+            self.fail(int(np.argmax(np.abs(numbers - 0.5))), f"is not a probability. {cure}")
         if not is_scale_known and PERCENT_NAME.search(self.table.title(self.column)):
             self.refuse(
                 values > 0,

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
@@ -45,6 +46,10 @@ def find_shared(first: TableFile, second: TableFile, taken: Sequence[str]) -> li
     )
     shared = [Key(name, name) for name in dict.fromkeys(ours) if second.has(name)]
     return shared[:MOST_COMPARED] or list(map(Key, ours[:1], theirs[:1]))
+
+
+def is_partitioned(source: str) -> bool:
+    return Path(source).is_dir() and any(Path(source).glob("*=*"))
 
 
 def split_id(name: str) -> Key:

@@ -15,6 +15,7 @@ from evenodds._tables.joining import (
     LABEL_ROW,
     LabelFile,
     find_shared,
+    is_partitioned,
     join_by_id,
     join_by_position,
     read_key,
@@ -195,6 +196,11 @@ def _read_two(
                 (ours if first.has(each.name) else theirs)[role] = each
         keys = ids
         if not ids and not labels.by_position:
+            if folders := [name for name in (source, labels.source) if is_partitioned(name)]:
+                raise EvenoddsError(
+                    f"{folders[0]} is partitioned by a column, which reorders its rows. "
+                    "Match the labels with --id COL; or, if they have that order, --by-position."
+                )
             keys = find_shared(first, second, [*score_names, wanted["label"].name])
         for key in keys:
             ours[key.role] = Wanted(key.here, read_key, is_required=bool(ids))

@@ -75,8 +75,8 @@ class Fitted:
         chance = (self.unit_share or USUAL_UNIT_SHARE) ** len(np.unique(x[:1000]))
         message = (
             "This calibrator takes margins or log-odds, but every score lies in [0, 1], as "
-            "probabilities do. Give it the model's margins. If these are margins, say so with "
-            "score_type='margin', or on the command line with --margin."
+            "probabilities do. Give it the positive class's margins. If these are margins, "
+            "say so with score_type='margin', or on the command line with --margin."
         )
         if chance < REFUSED_BELOW and self.unit_share:
             raise EvenoddsError(message)

@@ -219,6 +219,9 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
             f"{subject} {taken[self.score_type_]} from {name}, and gives the probability of "
             f"{self.pos_label_!r}." + (" Their probabilities are averaged." if count > 1 else "")
         ]
+        if self._known_classes.is_scored_negative(self.adapters_[0]):
+            turned = "minus its margin" if self.score_type_ == "margin" else "its first column"
+            lines[0] += f" The model's own score is the other class's, so give it {turned}."
         return "\n\n".join(lines + [calibrator.explain() for calibrator in self.calibrators_])
 
     @property

@@ -5,6 +5,7 @@ several rows. The rows cannot say which is the case. So where the choice matters
 make it.
 """
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +20,7 @@ from evenodds.models._splits import Split
 
 # The folds matter if they surely raise the log loss, by this share of the base rate's own.
 LEAST_RISE, STANDARD_ERRORS = 0.02, 3
+LEAST_TOTAL_RISE = 20  # over all rows. A few rows can make less, so that gets only a warning.
 
 
 def are_in_order(
@@ -63,6 +65,7 @@ def compare_with_shuffled(
     base_rate = np.average(is_positive, weights=weight, keepdims=True)
     least = LEAST_RISE * _log_losses(base_rate, base_rate)[0]
     expected = averaged(mixed, mixed_scores)
+    doubts = []
     # The order may harm the models, or only the calibrators, each of which sees one stretch of
     # rows. Those are judged by the shuffled folds' probabilities, as labels are noisier.
     for ours, reference, truth in (
@@ -74,14 +77,19 @@ def compare_with_shuffled(
         error = np.linalg.norm(weight * (gaps - rise)) / weight.sum()
         if rise > max(least, STANDARD_ERRORS * error):
             base = np.average(_log_losses(reference, truth), weights=weight)
-            raise EvenoddsError(
-                "The rows are sorted, as by date or by subject, and the choice of folds matters: "
+            message = (
+                "The rows are sorted, as by date, subject or kind, and the folds matter: "
                 f"the log loss is {base + rise:.3f} with folds in row order and {base:.3f} with "
                 "shuffled ones. Say what new rows will be like. For rows like these, pass "
                 "cv=StratifiedKFold(shuffle=True). For later dates, pass cv=TimeSeriesSplit(). "
                 "For new subjects, pass cv=GroupKFold() and fit(X, y, groups=subjects). The "
                 "splitter cv=StratifiedKFold() keeps the row order."
             )
+            if rise * len(weight) > LEAST_TOTAL_RISE:
+                raise EvenoddsError(message)
+            doubts.append(message)
+    if doubts:
+        warnings.warn(doubts[0], stacklevel=4)
 
 
 def _log_losses(chance: Floats, truth: Vector) -> Floats:

@@ -87,12 +87,21 @@ def tiny_deviations(settings: Settings) -> list[Floats]:
     for label in (False, True):
         members = rows.filter(pl.col(LABEL) == label).drop(LABEL)
         constant = [pixel.name for pixel in members if pixel.min() == pixel.max()]
-        x = Encoder.learn(rows.select(constant), standardise=True)(members)
+        x = Encoder.learn(rows.select(constant), standardise=True)(members.head(1))
+        x = np.tile(list(map(_as_h2o_reads, x[0])), (len(members), 1))
         # As H2O computes it, from sums taken row by row.
         n, mean, squares = len(x), x.cumsum(axis=0)[-1] / len(x), (x * x).cumsum(axis=0)[-1]
         variance = squares / (n - 1) - mean * mean * n / (n - 1)
         found.append(np.sqrt(variance[(variance > 0) & (variance <= TINY**2)]))
     return found
+
+
+def _as_h2o_reads(value: float) -> float:
+    """H2O passes a number through decimal digits, which can move it in its last place."""
+    digits = 0
+    while value != int(value):
+        value, digits = value * 10, digits + 1
+    return value / float(10**digits)
 
 
 def _accuracies(runs: list[BayesRun], variant: str) -> str:
