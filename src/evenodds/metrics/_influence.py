@@ -10,6 +10,7 @@ from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._interval import NoIntervalError, t_quantile
 
 FEW_EVENTS = 5
+MISFIT = 2  # standard errors
 BY_CLASS = ("auc", "f1", "slope", "intercept")
 
 
@@ -94,6 +95,26 @@ def _coefficient(evidence: Evidence, which: int) -> Outcomes:
     return Outcomes.residuals(p, covariance[which] @ evidence.forecasts.cox_design)
 
 
+def _wald_error(evidence: Evidence, which: int) -> float:
+    """The standard error that R and others print.
+
+    It assumes that the true curve is a line, so the sandwich's replaces it where clearly larger.
+    """
+    p, covariance = _cox(evidence)
+    leverage = (covariance[which] @ evidence.forecasts.cox_design) ** 2
+    # A row's squared residual exceeds its variance by (1 - 2 p) times the residual.
+    lean = leverage * (1 - 2 * p)
+    expected = evidence.weight * p
+    excess = lean @ (evidence.positives - expected)
+    # The part of that which the line's own two terms explain is zero by the fit.
+    information = expected * (1 - p)
+    design = evidence.forecasts.cox_design
+    shared = design @ (lean * information)
+    noise = lean**2 @ information - shared @ covariance @ shared
+    is_clear = excess > 0 and excess**2 > MISFIT**2 * noise
+    return float(np.sqrt(covariance[which, which] + (excess if is_clear else 0)))
+
+
 INFLUENCES: dict[str, Callable[[Evidence, float], Outcomes]] = {
     "accuracy": _accuracy,
     "f1": _f1,
@@ -118,9 +139,8 @@ def influence(evidence: Evidence, metric: str, value: float) -> Outcomes:
 def smooth_bounds(
     evidence: Evidence, metric: str, value: float, level: float
 ) -> tuple[float, float]:
-    if metric in ("slope", "intercept") and evidence.is_plain:  # Wald's, as R and others print it
-        which = int(metric == "intercept")
-        reach = t_quantile(level, np.inf) * np.sqrt(_cox(evidence)[1][which, which])
+    if metric in ("slope", "intercept") and evidence.is_plain:
+        reach = t_quantile(level, np.inf) * _wald_error(evidence, int(metric == "intercept"))
         return value - reach, value + reach
     quantile = evidence.quantile(level, by_class=metric in BY_CLASS)
     down, up = evidence.spread(influence(evidence, metric, value)).reaches(quantile)

@@ -169,6 +169,7 @@ class SimulatedNoise:
         scores = self._simulate(1, lambda noise: _resampled(metric, gaps, noise, evidence.freedom))
         variance, quantile = added.var() + scores.var(), t_quantile(self.level, np.inf)
         down = math.hypot(self._highest(alone), quantile * scores.std())
+        down = max(down, quantile * math.sqrt(variance))
         up = allowance(variance, evidence.step, quantile)
         # Noise does not lower a mean of distances on average, but it can lower their quantile.
         return value - down, value + (up if metric == "ici" else max(up, down))
