@@ -84,8 +84,9 @@ def test_down_sampled_negatives_leave_the_evidence_of_the_positives():
     assert result.verdict().level == "too high"
     assert max(result.spiegelhalter().p_value, result.hosmer_lemeshow().p_value) < 1e-6
     assert 0.08 < np.ptp(result.slope_interval()) / 3.92 < 0.15  # it varies by 0.12 over samples
-    fitted = Calibrator().fit(p[kept], y[kept], weights)
-    assert fitted.predict(p).mean() / y.mean() == pytest.approx(1, abs=0.08)
+    auto, platt = (Calibrator(m).fit(p[kept], y[kept], weights) for m in ("auto", "platt"))
+    assert auto.predict(p).mean() == pytest.approx(platt.predict(p).mean(), rel=0.03)
+    assert auto.predict(p).mean() == pytest.approx(y.mean(), rel=0.2)  # three standard errors
 
 
 def test_copies_within_clusters_add_no_evidence():
