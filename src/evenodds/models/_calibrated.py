@@ -199,13 +199,18 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
+        counts: ArrayLike | None = None,
+        clusters: ArrayLike | None = None,
         calibrated: bool = True,
     ) -> Audit:
         """All metrics, on rows that were used for neither training nor calibration."""
         labels = as_column(y)
         classes = self._classes(calibrated, distinct(labels))
         chance = self._chance(X, classes, calibrated)
-        return audit(classes.are_positive(labels), chance, sample_weight=sample_weight)
+        outcomes = classes.are_positive(labels)
+        return audit(
+            outcomes, chance, sample_weight=sample_weight, counts=counts, clusters=clusters
+        )
 
     def explain(self) -> str:
         """What the calibrators take and give, and what each of them fitted."""

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
-from evenodds._core import Bools, EvenoddsError, Floats, ScoreType
-from evenodds.calibration import Calibrator, Fitted
+from evenodds._core import Bools, EvenoddsError, Floats, Rows, ScoreType
+from evenodds.calibration import Fitted, method_named
 from evenodds.models._adapter import Vector
 from evenodds.models._runs import has_sorted_column, have_runs
 from evenodds.models._splits import Split
@@ -52,7 +52,7 @@ def compare_with_shuffled(
     weight = np.ones(len(is_positive)) if weights is None else weights
 
     def platt(x: Floats, labels: Bools) -> Fitted:
-        return Calibrator("platt", score_type=score_type).fit(x, labels).fitted_
+        return method_named("platt").fit(Rows.from_arrays(x, labels, score_type=score_type))
 
     def pooled(x: Floats) -> Floats:
         return platt(x, is_positive).predict(x)
