@@ -195,3 +195,28 @@ def test_bad_options_say_what_to_do(run, options, message):
     refused = run(f"audit {options}")
     assert refused.status not in (0, 3)
     assert message in f"{refused.status}{refused.err}"
+
+
+def test_a_small_grade_that_is_far_off_is_named_and_fails_the_gate(tmp_path, capsys):
+    def audit_grades(defaults):
+        rows = [("A", 0.0005, defaults, 5000), ("B", 0.05, 25_000, 500_000)]
+        lines = [f"{g},{p},1,{k}\n{g},{p},0,{n - k}\n" for g, p, k, n in rows]
+        (tmp_path / "in.csv").write_text("grade,pd,y,n\n" + "".join(lines))
+        options = "--label y --score pd --count n --grade grade --fail-if-miscalibrated"
+        main(["audit", str(tmp_path / "in.csv"), *options.split()])
+
+    audit_grades(5)
+    assert "too many events" not in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="3"):
+        audit_grades(15)
+    assert "too many events in these grades: A (0.3" in capsys.readouterr().out
+
+
+def test_few_clusters_are_told_and_numbers_of_events_are_no_labels(tmp_path, capsys):
+    (tmp_path / "in.csv").write_text(
+        "y,p,site\n" + "".join(f"{i % 2},0.5,{i % 7}\n" for i in range(70))
+    )
+    main(["audit", str(tmp_path / "in.csv"), "--label", "y", "--score", "p", "--cluster", "site"])
+    assert "With only 7 clusters" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="two rows, of label 1 and 0"):
+        main(["audit", str(tmp_path / "in.csv"), "--label", "site", "--score", "p"])

@@ -11,8 +11,9 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from evenodds._core import Floats, logit, sigmoid
 from evenodds._render.canvas import GREY, PALETTE, Figure, grid, styled
-from evenodds.metrics import Audit, Interval, Reliability
+from evenodds.metrics import Audit, Interval, Reliability, has_grades
 
+GRADE_BINS = 10_000  # so many that each grade has its own
 TRIM = 0.005  # of the rows at each end, which may lie outside the view
 EDGE = 1e-7  # a log-odds axis ends here, and draws what lies beyond on its border
 LOOKS = {
@@ -67,9 +68,13 @@ def plot_audit(audit: Audit, ax: Axes | None = None, **style: Any) -> Axes:
         from matplotlib import pyplot
 
         ax = pyplot.gca()
-    points = Audit(audit.rows, audit.bins, "quantile").reliability()
+    is_graded = has_grades(audit)
+    points = Audit(audit.rows, GRADE_BINS if is_graded else audit.bins, "quantile").reliability()
     curve = audit.reliability("smooth") if audit.rows.rarer_count else points
     low, high, is_log_odds = _view(points, curve)
+    if is_graded and 0 < 30 * points.forecast[0] < points.forecast[-1] < 1:  # as in a rating scale
+        ends = logit(np.append(points.forecast, points.rate[points.rate % 1 > 0]))
+        (low, high), is_log_odds = sigmoid(np.array([ends.min() - 0.5, ends.max() + 0.5])), True
     _square(ax, low, high, is_log_odds)
 
     def inside(values: Floats) -> Floats:
@@ -117,8 +122,8 @@ def decision_curves(audits: Mapping[str, Audit], threshold: float | None) -> Fig
     figure, axes = grid(1, 1, width=4.4, heights=(2.6,))
     ax = axes[0, 0]
     at = max((each.net_benefit().threshold for each in audits.values()), key=np.max)
-    if threshold is not None and threshold > at[-1]:
-        at = np.linspace(at[0], threshold, len(at))
+    if threshold is not None:  # the thresholds near the chosen one are those that matter
+        at = np.linspace(threshold / 10, min(4 * threshold, (1 + threshold) / 2), len(at))
     lines = []
     for index, audit in enumerate(audits.values()):
         benefit = audit.net_benefit(at)
@@ -129,7 +134,9 @@ def decision_curves(audits: Mapping[str, Audit], threshold: float | None) -> Fig
     if threshold is not None:
         ax.axvline(threshold, color="black", linewidth=0.8)
     top = max(np.max(line.get_ydata()) for line in lines) or 0.01
-    ax.set(ylim=(-0.15 * top, 1.1 * top), xlabel="Threshold", ylabel="Net benefit")
+    # Low enough to show some of each model's line, even of one that does harm throughout.
+    bottom = min(-0.15 * top, *(1.1 * np.quantile(line.get_ydata(), 0.7) for line in lines[:-2]))
+    ax.set(ylim=(bottom, 1.1 * top), xlabel="Threshold", ylabel="Net benefit")
     ax.legend(lines, [*map(_short, audits), "act on all", "act on none"], ncols=len(lines) // 8 + 1)
     return figure
 
@@ -178,9 +185,9 @@ def _draw_intervals(
         if (chosen := np.array(statuses) == status).any():
             at, (estimate, low, high) = places[chosen], values[chosen].T
             (ax.vlines if is_trend else ax.hlines)(at, low, high, color=colour, linewidth=1.1)
-            ax.plot(
-                *((at, estimate) if is_trend else (estimate, at)), marker, c=colour, label=status
-            )
+            x, y = (at, estimate) if is_trend else (estimate, at)
+            ax.plot(x, y, marker, c=colour, label=status)
+            ax.plot(x[np.isnan(low)], y[np.isnan(low)], marker, c=colour, markerfacecolor="white")
     (ax.axhline if is_trend else ax.axvline)(1, color="black", linewidth=0.7, zorder=0)
     if is_trend:
         ax.plot(places, values[:, 0], color=GREY, linewidth=0.6, zorder=0)

@@ -17,6 +17,7 @@ SPREADS: dict[str | None, str] = {
     "too wide": "too spread out",
     "too narrow": "too close together",
 }
+FEW_CLUSTERS = 10
 COLUMNS = 4  # of scores in one table, so that it fits a printed page
 TONES = {"miscalibrated": "bad", "calibrated": "good", "undecided": "open"}
 
@@ -38,6 +39,7 @@ def audit_blocks(found: Review, source: Source | None = None, *, figures: bool) 
         blocks.append(Callout(f"{named}{verdict}", TONES[verdict.status]))
     if found.groups:
         blocks.append(_group_summary(found))
+    blocks += _cautions(found)
     if figures:
         blocks.append(_diagram(audits))
     blocks += [_facts(next(iter(audits.values())), source), *_metrics(audits, found.draws)]
@@ -58,6 +60,24 @@ def audit_blocks(found: Review, source: Source | None = None, *, figures: bool) 
     return [*blocks, Heading("Method"), _method(found)]
 
 
+def _cautions(found: Review) -> Iterator[Block]:
+    for name in found.grades:
+        if failed := found.failed_grades(name):
+            told = (
+                f"{each.name} ({significant(100 * each.rate, 3)}% for "
+                f"{significant(100 * each.probability, 3)}%)"
+                for each in failed
+            )
+            yield Callout(f"{name}: too many events in these grades: {listed(told)}.", "bad")
+    clusters = next(iter(found.overall.values())).audit.rows.cluster_count
+    if clusters is not None and clusters < FEW_CLUSTERS:
+        yield Callout(
+            f"With only {clusters} clusters, the test can hardly see an error. To judge each of "
+            "them, audit them as groups (--by) instead.",
+            "open",
+        )
+
+
 def _diagram(audits: dict[str, Audit]) -> Image:
     from evenodds._render.audit_figure import diagrams
     from evenodds._render.canvas import png
@@ -66,7 +86,7 @@ def _diagram(audits: dict[str, Audit]) -> Image:
         png(diagrams(audits)),
         "Calibrated scores follow the dotted diagonal. The line is a smooth estimate of the true "
         "rate, with its pointwise 95% confidence band; it needs 10 rows of each class. Points are "
-        "bins of equally many rows, and the grey bars show where the scores lie.",
+        "grades, or else bins of equally many rows. The grey bars show where the scores lie.",
     )
 
 
@@ -121,14 +141,17 @@ def _groups(name: str, found: dict[str, Finding], source: Source, figures: bool)
     if any(verdict.rare_class != "negative" for verdict in verdicts):
         ratio, metric = "observed / expected", "observed_expected"
         ratios = [each.audit.intervals(metrics=(metric,))[metric] for each in found.values()]
+    panels = {ratio: ratios, "slope": [verdict.slope for verdict in verdicts]}
     yield Heading(f"{name} by {listed(source.by)}")
     if figures:
         from evenodds._render.audit_figure import group_figure
         from evenodds._render.canvas import png
 
-        panels = {ratio: ratios, "slope": [verdict.slope for verdict in verdicts]}
         figure = group_figure(list(found), [v.status for v in verdicts], panels, source.dates)
-        caption = "Level and slope in each group, with 95% intervals. Both are 1 if calibrated."
+        caption = (
+            "Level and slope in each group, with 95% intervals. Both are 1 if calibrated. A hollow "
+            "marker has too little behind it for an interval."
+        )
         yield Image(png(figure), caption)
     rows = [
         [
@@ -140,6 +163,10 @@ def _groups(name: str, found: dict[str, Finding], source: Source, figures: bool)
     ]
     header = ["group", "rows", "events", ratio, "slope", "gap, points", "corrected p", "verdict"]
     yield TextTable(header, rows)
+    if any(
+        each.estimate is not None and each.low is None for ends in panels.values() for each in ends
+    ):
+        yield "A number without an interval rests on too few events or clusters to be trusted."
 
 
 def _gap(gap: Interval) -> str:
@@ -191,7 +218,7 @@ def _method(found: Review) -> str:
 
     audit, verdict = next(iter(found.overall.values()))
     corrected = (
-        f" All {verdict.family:,} verdicts are corrected together: their p-values by Holm's rule, "
+        f" The {verdict.family:,} verdicts are corrected together: their p-values by Holm's rule, "
         "and their gaps by Bonferroni's."
         if verdict.family > 1
         else ""

@@ -20,11 +20,14 @@ def _conclusion(verdict: Verdict) -> str:
     if low is None or high is None or estimate is None:
         return f"{verdict.status.capitalize()} ({test}). There is too little to size the error."
     if verdict.status == "calibrated":
-        trivial = f" An error is detectable ({test}), but too small to matter." if is_real else ""
+        trivial = f" An error is detectable ({test}), but small on average." if is_real else ""
         return f"Calibrated within {tolerance}: the mean gap is at most {_points(high)}.{trivial}"
     if verdict.status == "miscalibrated":
         size = f"{_points(low)} to {_points(high)}" if low else f"up to {_points(high)}"
-        return f"Miscalibrated ({test}): off by {size} percentage points on average."
+        return (
+            f"Miscalibrated ({test}): off by {size} percentage points on average, and the "
+            f"tolerance is {_points(verdict.tolerance)}."
+        )
     found = "There is an error, but it may be small" if is_real else "No clear sign of an error"
     return (
         f"Undecided. {found} ({test}). The probabilities could be off by up to {_points(high)} "
@@ -34,7 +37,7 @@ def _conclusion(verdict: Verdict) -> str:
 
 def _level(verdict: Verdict) -> str:
     outcomes = "negatives" if verdict.rare_class == "negative" else "positives"
-    lead = f"They are {verdict.level} overall:" if verdict.level else "Level:"
+    lead = f"The probabilities are {verdict.level} overall:" if verdict.level else "Level:"
     is_defined = verdict.ratio.estimate is not None
     compared = f", observed / expected {measured(verdict.ratio)}" if is_defined else ""
     observed, expected = (significant(x, 3) for x in (verdict.observed, verdict.expected))
@@ -45,8 +48,8 @@ def _slope(verdict: Verdict) -> str:
     size = measured(verdict.slope)
     if verdict.spread == "reversed":
         return (
-            "They run the wrong way: higher scores have fewer positives, so check which class they "
-            f"are for. Slope: {size}."
+            "The scores run the wrong way: higher ones have fewer positives, so check which class "
+            f"they are for. Slope: {size}."
         )
     if verdict.spread is None:
         return f"Slope: {size}."
@@ -55,4 +58,4 @@ def _slope(verdict: Verdict) -> str:
     words = "too spread out" if is_wide else "too close together"
     if verdict.level is None and verdict.rare_class is None:
         words = "too extreme (overconfident)" if is_wide else "too timid (underconfident)"
-    return f"They are {words}: slope {size}."
+    return f"The probabilities are {words}: slope {size}."

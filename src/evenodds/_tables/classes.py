@@ -28,6 +28,11 @@ def positives(
     if len(classes) > 2 and not isinstance(positive, list):
         first, second, third = _rank(classes)[:3]
         cure = f"leave its rows out with --drop-label {third}"
+        if len(classes) > 3 and all(word.isdecimal() for word in classes):
+            cure = (
+                "if these are numbers of events, give each group two rows, of label 1 and 0, and "
+                "how many each stands for with --count"
+            )
         if options.is_study:
             cure = "give dataset.positive a list"
         raise EvenoddsError(

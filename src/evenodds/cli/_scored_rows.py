@@ -35,8 +35,8 @@ def warn_of_counts(file: ScoreFile, options: Namespace) -> list[str]:
         return []
     message = (
         f"The weights in {options.weight!r} look like counts. If each says how many rows its row "
-        f"stands for, use --count in place of --weight: as weights, they are {len(file.labels):,} "
-        "observations."
+        f"stands for, use --count in place of --weight: as weights, they are "
+        f"{(file.weights > 0).sum():,} observations."
     )
     print(message, file=sys.stderr)
     return [message]

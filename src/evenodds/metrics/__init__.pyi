@@ -13,6 +13,11 @@ from ._interval import (
 )
 from ._noise import crossed_interval as crossed_interval, simultaneous_reach as simultaneous_reach
 from ._reliability import Reliability as Reliability
-from ._review import Finding as Finding, Review as Review, review as review
+from ._review import (
+    Finding as Finding,
+    Review as Review,
+    has_grades as has_grades,
+    review as review,
+)
 from ._shapes import histogram as histogram, roc as roc
 from ._verdict import Verdict as Verdict

@@ -1,7 +1,7 @@
 """The audit: how good, and how well calibrated, some probabilities are."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -279,6 +279,8 @@ def verdicts(audits: Iterable[Audit], tolerance: float | None = None) -> list[Ve
     >>> [verdict.status for verdict in verdicts(months)]
     ['undecided', 'undecided', 'miscalibrated']
     """
+    if isinstance(audits, Mapping):
+        raise EvenoddsError("verdicts takes a list of audits. From a dict, pass its values().")
     return judge([each._estimates for each in audits], tolerance)
 
 

@@ -10,10 +10,11 @@ from evenodds.metrics._audit import Audit, verdicts
 from evenodds.metrics._glossary import METRICS
 from evenodds.metrics._grades import Grade
 from evenodds.metrics._interval import Interval
-from evenodds.metrics._verdict import Verdict
+from evenodds.metrics._verdict import Verdict, tolerance_for
 
 COMPARED = ("brier", "log_loss", "auc", "ece")
 FEW_SCORES = 25  # so few distinct scores are rating grades
+GRADE_ALPHA = 0.01  # low, since these tests come on top of the verdicts' 5%
 
 
 class Finding(NamedTuple):
@@ -47,12 +48,27 @@ class Review:
     grades: dict[str, list[Grade]] = field(default_factory=dict)
     threshold: float | None = None
     draws: int = 1000
+    tolerance: float | None = None
 
     @property
     def is_miscalibrated(self) -> bool:
-        """Whether any column is, overall or in any group."""
+        """Whether any column is: overall, in any group or in any grade."""
         parts = (self.overall, *self.groups.values())
-        return any(f.verdict.status == "miscalibrated" for part in parts for f in part.values())
+        statuses = (finding.verdict.status for part in parts for finding in part.values())
+        return "miscalibrated" in statuses or any(map(self.failed_grades, self.grades))
+
+    def failed_grades(self, column: str) -> list[Grade]:
+        """Those with clearly more events than their probability and its tolerance allow."""
+        return [
+            grade
+            for grade in self.grades[column]
+            if grade.corrected_p_value is not None
+            and grade.corrected_p_value < GRADE_ALPHA / len(self.grades)
+            and grade.rate - grade.probability > self._tolerance_at(grade.probability)
+        ]
+
+    def _tolerance_at(self, p: float) -> float:
+        return tolerance_for(min(p, 1 - p)) if self.tolerance is None else self.tolerance
 
     def differences(self) -> dict[tuple[str, str], dict[str, Interval]]:
         """Each column minus each later one."""
@@ -74,12 +90,19 @@ class Review:
             ends = {metric: change._asdict() for metric, change in changes.items()}
             found[name].setdefault("minus", {})[other] = ends
         for name, grades in self.grades.items():
-            found[name]["grades"] = [grade._asdict() for grade in grades]
+            failed = self.failed_grades(name)
+            found[name]["grades"] = [
+                grade._asdict() | {"failed": grade in failed} for grade in grades
+            ]
         if self.threshold is not None:
             for name, each in self.overall.items():
                 benefit = each.audit.net_benefit(self.threshold)._asdict()
                 found[name]["net_benefit"] = {key: float(x[0]) for key, x in benefit.items()}
         return found
+
+
+def has_grades(audit: Audit) -> bool:
+    return audit.distinct_scores <= min(FEW_SCORES, audit.rows.size / 10)
 
 
 def review(
@@ -99,6 +122,7 @@ def review(
     grades = {
         name: each.grades(grade_names)
         for name, each in overall.items()
-        if grade_names is not None or each.distinct_scores <= min(FEW_SCORES, each.rows.size / 10)
+        if grade_names is not None or has_grades(each)
     }
-    return Review(whole, dict(zip(groups or {}, by_group, strict=True)), grades, threshold, draws)
+    findings = dict(zip(groups or {}, by_group, strict=True))
+    return Review(whole, findings, grades, threshold, draws, tolerance)

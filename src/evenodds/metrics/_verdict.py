@@ -95,7 +95,11 @@ def judge(audits: Sequence[Estimates], tolerance: float | None) -> list[Verdict]
 def default_tolerance(evidence: Evidence) -> float:
     """Two points, or a tenth of the chance that the scores give to the less likely outcome."""
     doubt = evidence.weight @ np.minimum(evidence.p, 1 - evidence.p) / evidence.total
-    return min(WIDEST_TOLERANCE, RELATIVE_TOLERANCE * float(doubt))
+    return tolerance_for(float(doubt))
+
+
+def tolerance_for(doubt: float) -> float:
+    return min(WIDEST_TOLERANCE, RELATIVE_TOLERANCE * doubt)
 
 
 def mean_gap(evidence: Evidence, level: float) -> Interval:
