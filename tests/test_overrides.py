@@ -3,7 +3,14 @@
 import pytest
 import yaml
 
-from evenodds.pipeline import compose_values, infer_overrides, kept_overrides, write_overrides
+from evenodds import EvenoddsError
+from evenodds.pipeline import (
+    Override,
+    compose_values,
+    infer_overrides,
+    kept_overrides,
+    write_overrides,
+)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +47,12 @@ def test_an_edit_overtakes_the_override_of_the_same_setting(conf, file, old, new
     write_overrides(infer_overrides(compose_values(["experiment=smoke", "model=[svc]", "bins=5"])))
     (conf / file).write_text((conf / file).read_text().replace(old, new))
     assert [each.set for each in kept_overrides()] == left
+
+
+def test_two_overrides_of_one_setting_are_a_conflict(conf):
+    write_overrides([Override("bins=5", 10), Override("seed=1", 0), Override("bins=20", 10)])
+    with pytest.raises(EvenoddsError, match="bins=5 and bins=20"):
+        kept_overrides()
 
 
 def params(project):

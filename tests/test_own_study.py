@@ -81,7 +81,12 @@ def test_an_edit_without_a_run_stops_compare_and_predict(own):
         for command in (predict, compare):
             assert "is stale" in own.run(*command, fails=True)
         own.run("python", "-m", "evenodds.stages", "compose")
-    own.run("git", "checkout", "--", ".")
+    own.run("git", "checkout", "--", "params.yaml")
+    own.commit()
+    assert "HEAD are stale: its settings (models)" in own.run(
+        *compare[:2], "HEAD~1", "HEAD", fails=True
+    )
+    own.run("git", "reset", "--quiet", "--hard", "HEAD~1")
     own.edit("data/models/linear_svm/model/encoder.json", '"months": [3', '"months": [4')
     assert "must match its manifest" in own.run(*predict, fails=True)
 

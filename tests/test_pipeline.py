@@ -105,7 +105,8 @@ def test_a_models_settings_or_adapter_retrain_no_other(project):
     project.append("src/evenodds/models/_sklearn/adapter.py", "EDITED = True\n")
     project.repro("compose")
     assert "their code changed" in project.run("dvc", "repro", "-s", "calibrate", fails=True)
-    assert project.repro("train")[1] == {"random_forest", "logistic_regression"}
+    # Keras's adapter imports that one, for keras.wrappers.
+    assert project.repro("train")[1] == {"random_forest", "logistic_regression", "keras_mlp"}
 
 
 def test_a_failed_stage_resumes_without_retraining_the_others(project):

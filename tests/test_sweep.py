@@ -109,7 +109,7 @@ def test_parallel_h2o_jobs_do_not_collide(project):
 
 
 def test_a_real_local_ray_gives_the_pipelines_numbers(own):
-    ray = ("hydra/launcher=ray", "+hydra.launcher.ray.init._node_ip_address=127.0.0.1")
+    ray = ("hydra/launcher=ray",)
     _, _, table = sweep(own, "model=linear_svm", "calibrator=platt", "seed=0,3", *ray)
     assert (
         table["brier"][0]

@@ -25,17 +25,16 @@ def run(options: Namespace) -> None:
         current_settings().dataset,
     )
     outcomes = carry(commit, Path(dataset.path) if isinstance(dataset, OwnTable) else None)
-    rows, left = [], []
+    rows = []
     for workspace, found in outcomes.items():
         for outcome, count in Counter(found.values()).items():
             names = dict.fromkeys(Path(job).name for job in found if found[job] == outcome)
             rows.append([str(workspace.data), str(count), outcome, listed(names)])
-            if outcome not in (CARRIED, UNCHANGED):
-                left.append(count)
     print(f"Small runs with the code of {commit[:10]} and with today's:\n")
     print(to_text([TextTable(["folder", "runs", "outcome", "models"], rows)]))
-    if left:
+    if any(set(found.values()) - {CARRIED, UNCHANGED} for found in outcomes.values()):
         raise EvenoddsError(
-            f"{sum(left)} runs were not carried over, and the next `dvc repro` of their pipeline "
-            "trains them again. If another commit's code made them, name that commit."
+            "What was not carried over will train again in the next `dvc repro` of its pipeline. "
+            "If another commit's code made it, name that commit."
         )
+    print("\nRun `dvc repro` to renew the reports. It will train nothing.")

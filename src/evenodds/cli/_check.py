@@ -29,7 +29,7 @@ def run(options: Namespace) -> None:
         if parts:
             faults.append(f"{what} is out of date in: {', '.join(parts)}. Run `{command}`.")
         else:
-            print(f"{what} matches the code and settings.")
+            print(f"{what}: matches the code and settings.")
 
     for workspace in (MAIN, *kept):
         settings = current_settings(workspace)

@@ -19,7 +19,17 @@ from evenodds._render import (
     to_text,
 )
 from evenodds.cli._common import check_free
-from evenodds.pipeline import WORKSPACE, WORSE, Comparison, Move, Revision
+from evenodds.pipeline import (
+    MAIN,
+    WORKSPACE,
+    WORSE,
+    Comparison,
+    Move,
+    Revision,
+    find_commit,
+    require_reported,
+    require_run,
+)
 
 MOST_ON_TERMINAL = 30
 REGRESSED = 3
@@ -33,9 +43,9 @@ def run(options: Namespace) -> None:
     )
     for side in (comparison.before, comparison.after):
         if side.name == WORKSPACE:
-            from evenodds.pipeline import require_reported  # Hydra is slow to import
-
             require_reported(Path(options.reports), side.provenance)
+    if comparison.after.name != WORKSPACE and Path(options.reports) == MAIN.reports:
+        require_run(comparison.after.name, find_commit(comparison.after.name))
     print(to_text(list(_blocks(comparison, MOST_ON_TERMINAL))))
     if options.html or figure:
         from evenodds._render import png

@@ -79,7 +79,7 @@ from .results.provenance import (
     stale_parts as stale_parts,
 )
 from .settings import RAW as RAW, Settings as Settings, load_settings as load_settings
-from .staleness import require_reported as require_reported
+from .staleness import require_reported as require_reported, require_run as require_run
 from .sweep.figures import draw_against as draw_against
 from .sweep.launching import run_sweep as run_sweep
 from .training.carrying import (

@@ -63,7 +63,7 @@ def deployed(name: str, method: str) -> Iterator[Deployed]:
             f"The calibrators of {name} belong to an earlier model. Run `dvc repro`."
         )
     if index.settings not in (None, calibration_digest(settings, name)):
-        raise stale(MAIN, "settings, or a module or library of the model,")
+        raise stale(MAIN, "branch, its settings, or a module or library of the model")
     usable = {key: source for key, source in index.sources.items() if source != "min_max"}
     if method not in usable:
         raise unknown("fitted calibrator", method, usable)

@@ -60,9 +60,16 @@ def from_environment() -> list[str]:
 def kept_overrides() -> list[Override]:
     """Those of the file that no edit of conf/ has overtaken."""
     kept: list[Override] = []
-    for override in read_overrides():
+    lasting = {each.set: each for each in read_overrides() if not each.one_run}
+    keys = [each.key for each in lasting.values()]
+    if twice := [text for text, each in lasting.items() if keys.count(each.key) > 1]:
+        raise EvenoddsError(
+            f"{OVERRIDES} has {' and '.join(twice)}, as after a merge. Delete the line that you "
+            "do not want."
+        )
+    for override in lasting.values():
         before = [each.set for each in kept]
-        if not override.one_run and _setting(before, override.key) == override.instead_of:
+        if _setting(before, override.key) == override.instead_of:
             with suppress(EvenoddsError):  # it may name a file that has gone
                 compose_config([*before, override.set])
                 kept.append(override)

@@ -13,6 +13,7 @@ from evenodds.pipeline.data.settings import OpenML, OwnTable
 LEAKING_AUC = 0.98
 LEAST_ROWS = 10  # of each class; with fewer, an honest column can reach that AUC by luck
 MOST_ROWS = 20_000  # of each class; more would only cost time
+LEAST_EXPECTED = 5  # disagreements; with fewer, that none is seen says nothing
 MOST_COPIES = 20  # features that come more often are a common case, and not copies of one row
 
 
@@ -79,7 +80,10 @@ def number_copies(features: pl.DataFrame, labels: pl.Series) -> pl.Series:
     limit = min(MOST_COPIES * np.gcd.reduce(rows["count"].to_numpy()), len(rows) / MOST_COPIES)
     count, rate, base_rate = pl.col("count"), pl.col("rate"), labels.to_numpy().mean()
     is_alike = (count > 1) & (count <= limit)
-    variance = rows.filter(is_alike).select((rate * (1 - rate) * count / (count - 1)).mean()).item()
-    if variance is None or variance > base_rate * (1 - base_rate) / 2:
+    alike = rows.filter(is_alike, pl.col("own") == pl.col("first"))
+    # How many of those sets hold two rows that disagree, and how many would by chance.
+    seen = alike.select((2 * rate * (1 - rate) * count / (count - 1)).sum()).item()
+    expected = 2 * base_rate * (1 - base_rate) * len(alike)
+    if expected < LEAST_EXPECTED or seen > expected / 2:
         return rows["own"]
     return rows.select(pl.when(is_alike).then("first").otherwise("own")).to_series()

@@ -39,6 +39,7 @@ class SweepJob:
     """Hydra's task function. It carries its paths, since a cluster's workers start elsewhere."""
 
     root: Path
+    home: Path
     store: Path
     commit: str | None
     sweep: str  # a random name, since several sweeps may share a folder
@@ -46,7 +47,7 @@ class SweepJob:
     def __call__(self, config: DictConfig) -> None:
         hydra = HydraConfig.get()
         folder = Path(hydra.runtime.output_dir)
-        os.environ["EVENODDS_STORE"] = str(self.store)
+        os.environ.update(EVENODDS_STORE=str(self.store), HOME=str(self.home))
         try:
             with chdir(self.root), threadpool_limits(1):
                 outcome = self._run(resolve(config), folder, Path(hydra.sweep.dir))

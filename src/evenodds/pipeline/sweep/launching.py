@@ -59,7 +59,7 @@ def run_sweep(given: list[str]) -> tuple[Path, list[Outcome]]:
         finally:
             kill_session(process.pid)
     if process.returncode:
-        raise EvenoddsError("The sweep stopped, as said above. Correct conf/ or the override.")
+        raise EvenoddsError("The sweep stopped, for the cause given above.")
     return folder, read_outcomes(folder, name)
 
 

@@ -1,12 +1,10 @@
 """Carrying predictions over a refactor, once small runs have shown that it changes none."""
 
 import hashlib
-import io
 import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections import defaultdict
 from contextlib import suppress
@@ -19,7 +17,7 @@ from evenodds._core import EvenoddsError, digest, remove, write_json
 from evenodds.pipeline.data.keys import dataset_key, row_settings, source_digest
 from evenodds.pipeline.data.steps import prepare_data
 from evenodds.pipeline.parquet import read_note, read_table
-from evenodds.pipeline.repository import git
+from evenodds.pipeline.repository import extract
 from evenodds.pipeline.training.jobs import Job
 from evenodds.pipeline.training.outputs import HELD_OUT
 from evenodds.pipeline.training.records import read_records, write_records
@@ -99,8 +97,7 @@ def carry(commit: str, table: Path | None) -> dict[Workspace, dict[str, str]]:
     `table` is the user's data file, which the commit may not hold.
     """
     with tempfile.TemporaryDirectory() as name:
-        with tarfile.open(fileobj=io.BytesIO(git("archive", commit) or b"")) as archive:
-            archive.extractall(name, filter="data")
+        extract(commit, Path(name))
         if table and table.exists() and not (copy := Path(name, table)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
             (shutil.copytree if table.is_dir() else shutil.copyfile)(table, copy)
