@@ -24,11 +24,16 @@ def is_reversed(rows: Rows) -> bool:
 
 def _plainly_rises(rows: Rows) -> bool:
     """A look at some of the rows, which spares most fits a sort."""
-    if rows.mass is not None:
-        return False
     step = len(rows) // 4096 + 1
     score, labels = rows.scores.score[::step], rows.labels[::step]
     is_high = score > score[np.argpartition(score, len(score) // 2)[len(score) // 2]]
+    if rows.mass is not None:
+        mass = rows.mass[::step]
+        total, above, squares = (np.bincount(labels, x, 2) for x in (mass, mass * is_high, mass**2))
+        if not total.all():
+            return False
+        negatives_above, positives_above = above / total
+        return bool(positives_above > negatives_above + 1.5 * np.sqrt((squares / total**2).sum()))
     high, positives = np.count_nonzero(is_high), np.count_nonzero(labels)
     expected = high * positives / len(score)
     rarer = min(positives, len(score) - positives)
