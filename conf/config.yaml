@@ -26,8 +26,10 @@ defaults:
 
 seed: 0 # for balancing, splitting and every model
 
-bins: 10 # of the binned calibrators, of ECE and of reliability curves
+bins: 10 # of the binned calibrators
 strategy: uniform # equal-width bins; quantile gives equal-count bins
+evaluation_bins: null # of ECE and of reliability curves; null follows `bins`
+evaluation_strategy: null # null follows `strategy`
 calibration_rows: null # fit calibrators to only this many rows; null uses all
 draws: 1000 # bootstrap draws, from which `evenodds compare` takes the noise
 

@@ -1,5 +1,6 @@
 from ._core import EvenoddsError as EvenoddsError
 from ._render import plot_reliability as plot_reliability
+from ._version import __version__ as __version__
 from .calibration import METHODS as METHODS, Calibrator as Calibrator
 from .metrics import (
     METRICS as METRICS,

@@ -6,16 +6,8 @@ from pathlib import Path
 
 from evenodds._core import EvenoddsError
 from evenodds._render import TextTable, listed, to_text
-from evenodds.pipeline import (
-    CARRIED,
-    TRAINING,
-    UNCHANGED,
-    OwnTable,
-    carry,
-    current_settings,
-    find_commit,
-    git,
-)
+from evenodds.pipeline import CARRIED, TRAINING, UNCHANGED, OwnTable, carry, current_settings, git
+from evenodds.pipeline.compare import find_commit
 
 
 def run(options: Namespace) -> None:

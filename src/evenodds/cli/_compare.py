@@ -19,17 +19,8 @@ from evenodds._render import (
     to_text,
 )
 from evenodds.cli._common import check_free
-from evenodds.pipeline import (
-    MAIN,
-    WORKSPACE,
-    WORSE,
-    Comparison,
-    Move,
-    Revision,
-    find_commit,
-    require_reported,
-    require_run,
-)
+from evenodds.pipeline import MAIN, require_reported, require_run
+from evenodds.pipeline.compare import WORKSPACE, WORSE, Comparison, Move, Revision, find_commit
 
 MOST_ON_TERMINAL = 30
 REGRESSED = 3
@@ -49,7 +40,7 @@ def run(options: Namespace) -> None:
     print(to_text(list(_blocks(comparison, MOST_ON_TERMINAL))))
     if options.html or figure:
         from evenodds._render import png
-        from evenodds.pipeline import draw_overlay
+        from evenodds.pipeline.compare import draw_overlay
 
         sides = (comparison.before, comparison.after)
         image = png(

@@ -7,16 +7,8 @@ from pathlib import Path
 
 from evenodds._core import read_json
 from evenodds._render import TextTable, number, to_text
-from evenodds.pipeline import (
-    METRICS_FILE,
-    REPORT,
-    SUMMARY,
-    WORKSPACE,
-    Metrics,
-    Revision,
-    git,
-    require_reported,
-)
+from evenodds.pipeline import METRICS_FILE, REPORT, SUMMARY, Metrics, git, require_reported
+from evenodds.pipeline.compare import WORKSPACE, Revision
 
 TOLERANCE = 1e-6
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from evenodds._core import EvenoddsError, replacing, write_text
 from evenodds._render import Block, TextTable, number, to_text
-from evenodds.pipeline import run_sweep
+from evenodds.pipeline.sweep import run_sweep
 
 IDENTITY = ("model", "calibrator")  # swept or not, these are the columns `model` and `method`
 
@@ -57,7 +57,7 @@ def run(options: Namespace) -> None:
 
 def _draw(folder: Path, table: pl.DataFrame, swept: list[str], titles: dict[str, str]) -> None:
     from evenodds._render import png
-    from evenodds.pipeline import draw_against
+    from evenodds.pipeline.sweep import draw_against
 
     for key in swept or ["method"]:
         with replacing(

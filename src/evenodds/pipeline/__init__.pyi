@@ -1,11 +1,4 @@
 from .code import code_digest as code_digest
-from .compare.comparison import WORSE as WORSE, Comparison as Comparison, Move as Move
-from .compare.figure import draw_overlay as draw_overlay
-from .compare.revisions import (
-    WORKSPACE as WORKSPACE,
-    Revision as Revision,
-    find_commit as find_commit,
-)
 from .composing import check_settings as check_settings, compose_values as compose_values
 from .data.features import LABEL as LABEL, Encoder as Encoder
 from .data.keys import dataset_key as dataset_key
@@ -80,8 +73,6 @@ from .results.provenance import (
 )
 from .settings import RAW as RAW, Settings as Settings, load_settings as load_settings
 from .staleness import require_reported as require_reported, require_run as require_run
-from .sweep.figures import draw_against as draw_against
-from .sweep.launching import run_sweep as run_sweep
 from .training.carrying import (
     CARRIED as CARRIED,
     UNCHANGED as UNCHANGED,

@@ -28,7 +28,7 @@ def fingerprints_of(settings: Settings, quoted: object) -> dict[str, str]:
     return {
         "train": trained,
         "calibrate": calibration,
-        "evaluate": stage_digest("evaluate", order),
+        "evaluate": stage_digest("evaluate", order, settings.binning()),
         "explore": stage_digest("explore", list(settings.models)),
         "figures": stage_digest("figures", settings.study, trained, calibration),
         "report": stage_digest("report", trained, quoted, everything),

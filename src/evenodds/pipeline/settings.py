@@ -25,9 +25,15 @@ class Settings(TrainingSettings):
     calibrators: dict[Name, Calibration] = Field(min_length=1)
     bins: int = Field(ge=1, le=10_000)
     strategy: Literal["uniform", "quantile"]
+    evaluation_bins: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    evaluation_strategy: Literal["uniform", "quantile"] | None = None
     calibration_rows: Annotated[int, Field(ge=2)] | None = None
     draws: int = Field(ge=20, le=100_000)
     reports: Literal["reports"] = Field("reports", exclude=True)  # in studies that 0.2.0 made
+
+    def binning(self) -> tuple[int, Literal["uniform", "quantile"]]:
+        """The bins of ECE and of reliability curves: those of the fits, unless set apart."""
+        return self.evaluation_bins or self.bins, self.evaluation_strategy or self.strategy
 
     def featured_pair(self) -> list[str]:
         """The two calibrators that figures show in detail."""

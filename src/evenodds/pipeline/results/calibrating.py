@@ -102,7 +102,7 @@ class Calibrated(NamedTuple):
     def audits(self, settings: Settings) -> dict[str, Audit]:
         """Each calibrator's, on the validation rows."""
         valid = self.rows("valid")
-        return {name: Audit(rows, settings.bins, settings.strategy) for name, rows in valid.items()}
+        return {name: Audit(rows, *settings.binning()) for name, rows in valid.items()}
 
     @classmethod
     def read(cls, folder: Path) -> Self:

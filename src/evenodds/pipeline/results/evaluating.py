@@ -87,7 +87,8 @@ def _evaluate(
     calib: Part,
     with_draws: bool,
 ) -> Evaluated:
-    audit = partial(Audit, bins=settings.bins, strategy=settings.strategy)
+    bins, strategy = settings.binning()
+    audit = partial(Audit, bins=bins, strategy=strategy)
     audits = {method: audit(rows) for method, rows in valid.methods.items()}
     raw = audits.get(RAW) or audit(valid.own)
     result = ModelResult(
@@ -111,8 +112,8 @@ def _evaluate(
     )
     draws = {}
     if with_draws:
-        columns, bins, count = list(valid.methods.values()), settings.bins, settings.draws
-        drawn = bootstrap(columns, DRAWN, bins=bins, strategy=settings.strategy, draws=count)
+        columns = list(valid.methods.values())
+        drawn = bootstrap(columns, DRAWN, bins=bins, strategy=strategy, draws=settings.draws)
         draws = dict(zip(valid.methods, drawn, strict=True))
     metrics = {method: each.to_dict() for method, each in audits.items()}
     return Evaluated(metrics, result, draws)

@@ -108,3 +108,13 @@ def add_output(command: ArgumentParser) -> None:
         "--column", default="calibrated", help="the new column's name (default: calibrated)"
     )
     add_force(command)
+
+
+def add_margin(command: ArgumentParser) -> None:
+    command.add_argument("--margin", action="store_true", help="the scores are margins or log-odds")
+
+
+def add_reports(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--reports", default="reports", metavar="DIR", help="such as reports/synthetic"
+    )

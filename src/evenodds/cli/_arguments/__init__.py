@@ -1,0 +1,1 @@
+"""Each command's name, summary and arguments. These modules import nothing slow."""
