@@ -16,6 +16,7 @@ NOT_METHODS = {
     "shift": "a shift of the log-odds",
     "logistic": "a line in the log-odds",
     "long_tailed_spline": "a spline for long tails",
+    "steps": "smoothed steps",
 }
 # For the chance that some margins would all lie in [0, 1].
 DOUBTED_BELOW, REFUSED_BELOW, USUAL_UNIT_SHARE = 1e-3, 1e-9, 0.25
