@@ -97,6 +97,9 @@ def test_hard_rows_get_a_verdict_and_intervals_that_hold_their_estimates(design)
             assert low is None or low <= estimate <= high, name
         json.dumps(result.difference(result, draws=5), allow_nan=False)
         assert all(len(result.reliability(kind).forecast) for kind in ("binned", "corp"))
+        if result.rows.rarer_count:
+            assert result["ici"] is not None
+            assert np.isfinite(result.reliability("smooth").rate).all()
 
 
 @pytest.mark.slow

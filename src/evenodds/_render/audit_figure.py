@@ -27,6 +27,12 @@ def _short(name: str) -> str:
     return name if len(name) < 36 else f"{name[:33]}..."
 
 
+def _log_odds_view(values: Floats) -> tuple[float, float, bool]:
+    ends = logit(values.clip(EDGE, 1 - EDGE))
+    low, high = sigmoid(np.array([ends.min() - 0.5, ends.max() + 0.5]))
+    return low, high, True
+
+
 def _view(points: Reliability, curve: Reliability) -> tuple[float, float, bool]:
     """The range that holds the data, and whether they crowd its ends so as to need log-odds."""
     shares = np.cumsum(curve.weight) / curve.weight.sum()
@@ -37,9 +43,7 @@ def _view(points: Reliability, curve: Reliability) -> tuple[float, float, bool]:
     margin = 0.04 * (high - low) or 0.2 * min(high, 1 - high) or 0.05
     at_ends = (curve.forecast < margin) | (curve.forecast > 1 - margin)
     if len(curve.weight) > 10 and curve.weight[at_ends].sum() > 0.7 * curve.weight.sum():
-        ends = logit(np.concatenate(shown).clip(EDGE, 1 - EDGE))
-        low, high = sigmoid(np.array([ends.min() - 0.5, ends.max() + 0.5]))
-        return low, high, True
+        return _log_odds_view(np.concatenate(shown))
     return low - margin, high + margin, False
 
 
@@ -73,8 +77,8 @@ def plot_audit(audit: Audit, ax: Axes | None = None, **style: Any) -> Axes:
     curve = audit.reliability("smooth") if audit.rows.rarer_count else points
     low, high, is_log_odds = _view(points, curve)
     if is_graded and 0 < 30 * points.forecast[0] < points.forecast[-1] < 1:  # as in a rating scale
-        ends = logit(np.append(points.forecast, points.rate[points.rate % 1 > 0]))
-        (low, high), is_log_odds = sigmoid(np.array([ends.min() - 0.5, ends.max() + 0.5])), True
+        shown = np.append(points.forecast, points.rate[points.rate % 1 > 0])
+        low, high, is_log_odds = _log_odds_view(shown)
     _square(ax, low, high, is_log_odds)
 
     def inside(values: Floats) -> Floats:

@@ -11,6 +11,9 @@ from evenodds.metrics._cells import Cells
 
 MAX_KNOTS = 24
 PRIOR_ROWS = 0.01  # of each class, spread over all scores, so that the fit is always finite
+# Of that prior's weight. It moves no fit, but where probabilities have rounded to 0 or 1 it is
+# the only curvature left, and lets Newton's method find its way back.
+RIDGE = 1e-9
 
 
 class SmoothCurve(NamedTuple):
@@ -108,7 +111,10 @@ def smooth_curve(cells: Cells, rarer_size: float, ends: Floats) -> SmoothCurve:
     else:
         knots, start = x[:1], logit(np.array([table.base_rate]))
     basis = spline_basis(knots, x)
-    coefficients, hessian = solve(basis, table.weight, table.positives, start, tolerance=1e-13)
+    penalty = np.eye(len(knots)) * (RIDGE * prior.sum())
+    coefficients, hessian = solve(
+        basis, table.weight, table.positives, start, penalty=penalty, tolerance=1e-13
+    )
     return SmoothCurve(cells, knots, coefficients, hessian, sigmoid(coefficients @ basis), ends)
 
 
