@@ -11,12 +11,19 @@ from .canvas import (
 )
 from .diagram import draw_curve as draw_curve, frame as frame, plot_reliability as plot_reliability
 from .page import (
+    Badge as Badge,
     Block as Block,
     Bullets as Bullets,
     Callout as Callout,
+    Contents as Contents,
+    Folded as Folded,
     Heading as Heading,
     Image as Image,
+    Inline as Inline,
+    Line as Line,
+    Link as Link,
     Listing as Listing,
+    Strong as Strong,
     TextTable as TextTable,
     to_html as to_html,
     to_html_fragment as to_html_fragment,
@@ -25,6 +32,7 @@ from .page import (
 )
 from .verdict_words import verdict_text as verdict_text
 from .wording import (
+    change as change,
     interval as interval,
     listed as listed,
     number as number,

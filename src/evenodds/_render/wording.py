@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
+MOST_DIGITS = 6
+
 
 def number(value: float | None, digits: int = 4, *, signed: bool = False) -> str:
     return "undefined" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}"
@@ -22,6 +24,30 @@ def interval(
         digits = min(9, max(0, 1 - math.floor(math.log10(high - low)))) if high > low else 4
     first, second, third = (number(value, digits, signed=signed) for value in (estimate, low, high))
     return f"{first} ({second} to {third})"
+
+
+def change(values: Sequence[float | None], unit: str = "") -> str:
+    """A signed estimate and its bounds, with enough digits that no change reads as 0.000.
+
+    Examples
+    --------
+    >>> change([0.00002, -0.0011, 0.0012])
+    '+0.00002 (-0.00110 to +0.00120)'
+    >>> change([0, 0, 0])
+    'none'
+    """
+    estimate, low, high = values
+    if estimate is None:
+        return "undefined"
+    known = [value for value in values if value is not None]
+    if max(map(abs, known)) < 10**-MOST_DIGITS:
+        return f"under {10**-MOST_DIGITS:f}{unit}" if any(known) else "none"
+    width = max(known) - min(known) or abs(estimate)
+    sizes = [width / 10, *(abs(value) for value in known if abs(value) >= 10**-MOST_DIGITS)]
+    digits = min(MOST_DIGITS, max(0, -math.floor(math.log10(min(sizes)))))
+    first, *ends = (f"{value:+.{digits}f}" if round(value, digits) else "0" for value in known)
+    first = "about 0" if estimate and first == "0" else first
+    return f"{first}{unit}" + ("" if low is None or high is None else f" ({' to '.join(ends)})")
 
 
 def span(values: Iterable[float], digits: int = 4) -> str:
