@@ -1,0 +1,19 @@
+from .fitted import FittedClasses as FittedClasses
+from .folds import class_folds as class_folds
+from .labels import as_class_labels as as_class_labels
+from .maps import (
+    Chain as Chain,
+    ClassMap as ClassMap,
+    EachClass as EachClass,
+    Mixture as Mixture,
+    Softmax as Softmax,
+    Term as Term,
+    Unchanged as Unchanged,
+)
+from .methods import (
+    CLASS_METHODS as CLASS_METHODS,
+    fit_classes as fit_classes,
+    out_of_fold_classes as out_of_fold_classes,
+)
+from .rows import ClassRows as ClassRows
+from .scores import ClassScores as ClassScores

@@ -1,0 +1,128 @@
+"""Softmax regression with a ridge penalty, by L-BFGS with a preconditioner for each class.
+
+Arrays have a row for each class and a column for each case, in single precision: that makes the
+sums over classes and the exponentials several times faster. Totals are kept in double precision.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenodds._core import Floats, Indices
+
+Singles: TypeAlias = NDArray[np.float32]
+
+DEEPEST = -60.0  # a logit further below the top would give subnormal numbers, which are slow
+MAX_STEPS, MEMORY = 200, 10
+
+
+def normalise(logits: Singles) -> Singles:
+    """Turn logits into probabilities, in place."""
+    logits -= logits.max(axis=0)
+    np.maximum(logits, DEEPEST, out=logits)
+    np.exp(logits, out=logits)
+    logits *= 1 / logits.sum(axis=0)
+    return logits
+
+
+@dataclass(frozen=True)
+class Regression:
+    """Each class's logit is its offset, an intercept, its `own` features and the `shared` ones.
+
+    `offset` and each own feature have shape (k, n), and `shared` (m, n). Coefficients have shape
+    (k, 1 + len(own) + m), in that order, and so has `penalty`: the cost of each is its penalty
+    times half its square. An infinite penalty keeps a coefficient at zero.
+    """
+
+    offset: Singles
+    own: tuple[Singles, ...]
+    shared: Singles
+    labels: Indices
+    penalty: Floats
+
+    def probabilities(self, coefficients: Floats) -> Singles:
+        b = coefficients.astype(np.float32)
+        logits = self.offset + b[:, :1]
+        for index, feature in enumerate(self.own, 1):
+            logits += feature * b[:, index, None]
+        if len(self.shared):
+            logits += b[:, -len(self.shared) :] @ self.shared
+        return normalise(logits)
+
+    def sums(self, values: Singles) -> Floats:
+        """For each coefficient, the sum over the cases of its feature times its class's values."""
+        own = [np.vecdot(values, feature) for feature in self.own]
+        return np.column_stack([values.sum(axis=1), *own, values @ self.shared.T]).astype(float)
+
+    def solve(self, mass: Floats, tolerance: float) -> Floats:
+        """Minimise the total log loss and penalty, until a step would gain less than tolerance."""
+        weight = mass.astype(np.float32)
+        at_label = self.labels * len(mass) + np.arange(len(mass))
+        ridge = np.where(np.isfinite(self.penalty), self.penalty, 0)
+
+        def evaluate(b: Floats) -> tuple[float, Floats]:
+            q = self.probabilities(b)
+            cost = np.vdot(ridge * b, b) / 2 - mass @ np.log(q.take(at_label))
+            q.ravel()[at_label] -= 1
+            q *= weight
+            return float(cost), self.sums(q) + ridge * b
+
+        b = np.zeros(self.penalty.shape)
+        curvature = Curvature(self, weight)
+        cost, gradient = evaluate(b)
+        history: list[tuple[Floats, Floats, float]] = []
+        for _ in range(MAX_STEPS):
+            step = -_two_loops(gradient, history, curvature)
+            gain = -np.vdot(step, gradient)
+            if gain < 2 * tolerance:
+                return b + step
+            while (trial := evaluate(b + step))[0] > cost - 1e-4 * gain:
+                step, gain = step / 4, gain / 4
+                if gain < tolerance:  # what is left is lost in rounding
+                    return b
+            change = trial[1] - gradient
+            if (bend := float(np.vdot(step, change))) > 0:
+                history = [*history[1 - MEMORY :], (step, change, bend)]
+            b, (cost, gradient) = b + step, trial
+        return b
+
+
+class Curvature:
+    """The Hessian at zero, without what links one class, or one shared feature, to another."""
+
+    def __init__(self, problem: Regression, weight: Singles) -> None:
+        variance = normalise(problem.offset.copy())
+        variance *= 1 - variance
+        variance *= weight
+        own = 1 + len(problem.own)
+        rows = [problem.sums(variance), *(problem.sums(variance * x) for x in problem.own)]
+        block, links = np.split(np.stack(rows, axis=1), [own], axis=2)
+        self.inverse = np.linalg.inv(
+            block * (1 + 1e-5 * np.eye(own)) + problem.penalty[:, :own, None] * np.eye(own)
+        )
+        self.slopes = self.inverse @ links
+        squares = variance @ np.square(problem.shared).T
+        unexplained = np.maximum(squares - (links * self.slopes).sum(axis=1), 0)
+        self.diagonal = unexplained + problem.penalty[:, own:]
+
+    def divide(self, gradient: Floats) -> Floats:
+        own, shared = gradient[:, : self.inverse.shape[1]], gradient[:, self.inverse.shape[1] :]
+        shared = (shared - (own[:, None] @ self.slopes)[:, 0]) / self.diagonal
+        own = (self.inverse @ own[..., None] - self.slopes @ shared[..., None])[..., 0]
+        return np.concatenate([own, shared], axis=1)
+
+
+def _two_loops(
+    gradient: Floats, history: list[tuple[Floats, Floats, float]], curvature: Curvature
+) -> Floats:
+    """The gradient over the Hessian, as the last steps have corrected it (Nocedal, 1980)."""
+    shares = []
+    for step, change, bend in reversed(history):
+        shares.append(np.vdot(step, gradient) / bend)
+        gradient = gradient - shares[-1] * change
+    direction = curvature.divide(gradient)
+    for (step, change, bend), share in zip(history, reversed(shares), strict=True):
+        direction += (share - np.vdot(change, direction) / bend) * step
+    return direction

@@ -1,0 +1,100 @@
+"""Temperature scaling (Guo et al., 2017), and structured scaling (Berta et al., 2026)."""
+
+import numpy as np
+
+from evenodds._core import EvenoddsError
+from evenodds.calibration._classes.maps import Chain, ClassMap, Mixture, Softmax, Term
+from evenodds.calibration._classes.regression import DEEPEST, Regression, normalise
+from evenodds.calibration._classes.rows import ClassRows
+from evenodds.calibration._classes.sample import Sample, design_effect
+
+MOST_MATRIX_CLASSES = 1200  # the saved matrix is then about 30 MB
+WARM_START_ROWS = 512
+TOLERANCE = 1e-3  # in nats of total log loss
+
+
+def temperature(rows: ClassRows) -> ClassMap:
+    return scaled(inverse_temperature(Sample.from_rows(rows)), rows.scores.width)
+
+
+def vector(rows: ClassRows) -> ClassMap:
+    return _structured(rows, has_matrix=False)
+
+
+def matrix(rows: ClassRows) -> ClassMap:
+    if rows.scores.width > MOST_MATRIX_CLASSES:
+        raise EvenoddsError(
+            f"The method 'matrix' takes up to {MOST_MATRIX_CLASSES:,} classes, and there are "
+            f"{rows.scores.width:,}. Use 'auto' or 'vector'."
+        )
+    return _structured(rows, has_matrix=True)
+
+
+def scaled(slope: float, width: int) -> Softmax:
+    return Softmax(np.zeros(width), (Term("log_probability", diagonal=np.full(width, slope)),))
+
+
+def inverse_temperature(sample: Sample) -> float:
+    """The positive slope with the least log loss.
+
+    If no row is wrong, the loss falls for ever as the slope grows. One more row is then imagined,
+    whose label is a typical runner-up.
+    """
+    shortfall = -sample.mass @ sample.at_labels(sample.logits)
+    if not shortfall:
+        runner_up = np.partition(sample.logits, -2, axis=0)[-2]
+        shortfall = -sample.mass @ runner_up / (sample.size + 1)
+    if not shortfall:
+        return 1.0
+    return _match_shortfall(sample, float(shortfall))
+
+
+def _match_shortfall(sample: Sample, shortfall: float) -> float:
+    """The slope at which the label's logit is expected to fall as far below the top as it does.
+
+    The logarithm of that expectation is nearly a line in the slope's, so Newton's method on the
+    two needs few steps. Bisection catches those that overshoot.
+    """
+    logits, _, mass = sample
+    low, high, at = -80.0, 18.0, 0.0
+    for _ in range(100):
+        z = logits * np.float32(np.exp(at))
+        np.maximum(z, DEEPEST, out=z)
+        q = np.exp(z)
+        total = q.sum(axis=0)
+        q *= z
+        mean = q.sum(axis=0) / total
+        q *= z
+        expected, variance = -mass @ mean, mass @ (q.sum(axis=0) / total - mean**2)
+        excess = np.log(max(expected, 1e-300) / shortfall) - at
+        low, high = (at, high) if excess > 0 else (low, at)
+        step = np.clip(excess * expected / max(variance, 1e-300), -3, 3)
+        if abs(step) < 1e-3 or high - low < 1e-6:
+            return float(np.exp(np.clip(at + step, low, high)))
+        at = at + step if low < at + step < high else (low + high) / 2
+    return float(np.exp(at))
+
+
+def _structured(rows: ClassRows, *, has_matrix: bool) -> ClassMap:
+    """Temperature scaling, then a softmax regression that is penalised for leaving it.
+
+    On the mean log loss, the ridge is k / n for the intercepts and the diagonal, and k (k - 1) / n
+    off it. In between, one row's worth of probability is spread evenly, which bounds the features.
+    """
+    sample, width = Sample.from_rows(rows), rows.scores.width
+    slope = inverse_temperature(sample)
+    u = normalise(np.multiply(sample.logits, np.float32(slope), out=sample.logits))
+    mass = sample.mass / design_effect(rows, u)
+    floor = float(1 / (mass.sum() + 1) / width)
+    u *= 1 - width * floor
+    u += floor
+    np.log(u, out=u)
+
+    shared = u if has_matrix else u[:0]
+    across = np.full((width, len(shared)), 2.0 * width * (width - 1))
+    np.fill_diagonal(across, np.inf)
+    penalty = np.column_stack([np.full((width, 2), 2.0 * width), across])
+    b = Regression(u, (u,), shared, sample.labels, penalty).solve(mass, TOLERANCE)
+    term = Term("log_probability", diagonal=1 + b[:, 1], matrix=b[:, 2:].T.ravel())
+    first = Mixture(np.ones(1), (scaled(slope, width),), floor)
+    return Chain(first, Softmax(b[:, 0].copy(), (term,)))
