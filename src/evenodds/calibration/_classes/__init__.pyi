@@ -1,6 +1,5 @@
 from .fitted import FittedClasses as FittedClasses
 from .folds import class_folds as class_folds
-from .labels import as_class_labels as as_class_labels
 from .maps import (
     Chain as Chain,
     ClassMap as ClassMap,

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evenodds._core import EvenoddsError, Floats, ScoreType, Strategy
-from evenodds.calibration._classes.labels import Name, order_columns, read_header
 from evenodds.calibration._classes.maps import ClassMap, EachClass, Softmax
 from evenodds.calibration._classes.scores import SUM_SLACK, ClassScores, as_class_scores
 from evenodds.calibration._curves import _require
 from evenodds.calibration._fitted import Candidate
+from evenodds.calibration._matching import Label
 
 TAKES = {"probability": "probabilities", "margin": "logits"}
 
@@ -21,7 +21,7 @@ class FittedClasses:
 
     method: str
     score_type: ScoreType
-    classes: tuple[Name, ...]
+    classes: tuple[Label, ...]
     least: float
     map: ClassMap
     candidates: tuple[Candidate, ...] = ()
@@ -46,8 +46,6 @@ class FittedClasses:
                 f"scores has {x.shape[1]} columns, but this calibrator was fitted to "
                 f"{len(self.classes)} classes. Give a column for each, in the same order."
             )
-        if (order := order_columns(read_header(scores), self.classes)) is not None:
-            x = x[:, order]
         checked, out = ClassScores(x, self.score_type, self.least), np.empty(x.shape)
         for part in checked.chunks():
             out[part] = self.map(checked.take(part))

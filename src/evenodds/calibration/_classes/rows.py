@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evenodds._core import Bools, Floats, Indices, Rows, Scores, ScoreType
-from evenodds.calibration._classes.labels import Name, match_columns, read_header
 from evenodds.calibration._classes.scores import ClassScores, as_class_scores
+from evenodds.calibration._matching import Label, column_names, match_classes
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class ClassRows:
 
     scores: ClassScores
     labels: Indices
-    classes: tuple[Name, ...]
+    classes: tuple[Label, ...]
     design: Rows
 
     @classmethod
@@ -36,17 +36,14 @@ class ClassRows:
         score_type: ScoreType = "probability",
         classes: ArrayLike | None = None,
     ) -> Self:
-        """Check users' input.
-
-        The columns' classes are `classes`; or else a data frame's column names, if they hold every
-        label; or else the sorted labels, if there is one for each column; or else 0, 1, 2, ...
+        """Check users' input, and match the columns to the classes.
 
         >>> rows = ClassRows.from_arrays([[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]], [0, 2])
         >>> rows.classes, rows.against_rest(2).labels
         ((0, 1, 2), array([False,  True]))
         """
         x = ClassScores(as_class_scores(scores, score_type), score_type)
-        y, names = match_columns(labels, x, classes, read_header(scores))
+        names, y = match_classes(x.score, labels, classes, column_names(scores))
         blank = np.zeros(len(y), bool)
         design = Rows.from_arrays(blank, blank, sample_weight, counts=counts, clusters=clusters)
         if design.kept is not None:
