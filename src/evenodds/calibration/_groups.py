@@ -1,0 +1,176 @@
+"""A calibrator for each group of rows, shrunk towards the common one.
+
+Every group shifts and tilts the common calibrator's log-odds, as far as its rows warrant. A group
+that still fits badly, and has the rows to show it, also gets a share of a curve of its own.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evenodds._core import (
+    EvenoddsError,
+    Floats,
+    Indices,
+    Rows,
+    Scores,
+    Table,
+    locate,
+    logit,
+    quantile_edges,
+    sigmoid,
+)
+from evenodds.calibration._curves import Curve
+from evenodds.calibration._fitted import Fitted
+from evenodds.calibration._method import Method, Uncalibrated
+from evenodds.calibration._shrinkage import Lines, shrunk_lines
+
+FLOOR = 1e-15
+CELLS_PER_UNIT = 16  # of log-odds
+FINE_BINS, MISFIT_BINS = 64, 8
+LEAST_INFORMATION = 2.0 * MISFIT_BINS  # the sum of p(1 - p) at which a group's fit can be tested
+MISFIT_LEVEL = 0.01
+
+
+@dataclass(frozen=True)
+class Adjustments:
+    """How each group's answer differs from the common one. The arrays have an entry a group.
+
+    `curves` holds a curve for each group whose share is above zero, in the groups' order.
+    """
+
+    shifts: Floats
+    slopes: Floats
+    shares: Floats
+    curves: tuple[Curve, ...]
+    floor: float
+
+    def __post_init__(self) -> None:
+        if not len(self.shifts) == len(self.slopes) == len(self.shares):
+            raise ValueError("the groups' shifts, slopes and shares differ in number")
+        if np.count_nonzero(self.shares) != len(self.curves):
+            raise ValueError("the groups' curves and shares differ in number")
+        if not ((self.slopes > 0) & (self.shares >= 0) & (self.shares <= 1)).all():
+            raise ValueError("a group's slope is not positive, or its share lies outside [0, 1]")
+        if not 1e-16 < self.floor < 0.5:
+            raise ValueError("the floor lies outside (1e-16, 0.5)")
+
+    def apply(self, common: Floats, scores: Scores, group: Indices) -> Floats:
+        """Adjust the common calibrator's probabilities. Group -1 is unknown, and keeps them."""
+        log_odds = logit(common.clip(self.floor, 1 - self.floor))
+        p = sigmoid(self.shifts[group] + self.slopes[group] * log_odds)
+        owners = np.flatnonzero(self.shares)
+        for owner, curve, members in zip(owners, self.curves, _members(group, owners), strict=True):
+            if len(members):
+                own = curve(Scores(scores.score[members], scores.score_type, scores.limits))
+                p[members] += self.shares[owner] * (own - p[members])
+        return np.where(group < 0, common, p.clip(self.floor, 1 - self.floor))
+
+
+def fit_groups(
+    method: Method, rows: Rows, group: Indices, count: int | None = None
+) -> tuple[Fitted, Adjustments]:
+    """The common calibrator, and each group's adjustment of it.
+
+    `group` numbers each entry's group, from 0 to below `count`.
+    """
+    count = int(group.max()) + 1 if count is None else count
+    group = group.astype(np.intp, copy=False)
+    common = method.fit(rows)
+    if isinstance(method, Uncalibrated):
+        return common, Adjustments(np.zeros(count), np.ones(count), np.zeros(count), (), FLOOR)
+
+    x = logit(common.predict(rows.scores.score).clip(FLOOR, 1 - FLOOR))
+    table = rows.table("score")._replace(x=x)
+    table = _scaled(table, _worth_of_weights(rows, sigmoid(x), group, count)[group])
+    lines = _fit_lines(table, group, count)
+    p = sigmoid(lines.shifts[group] + lines.slopes[group] * x)
+    # Measured around each group's own line, so that a real difference is not taken for clustering.
+    if (design_effect := rows.design_effect(rows.labels - p)) > 1:
+        table = _scaled(table, 1 / design_effect)
+        lines = _fit_lines(table, group, count)
+        p = sigmoid(lines.shifts[group] + lines.slopes[group] * x)
+
+    shares = _own_shares(rows, table._replace(x=p), group, count)
+    owners, curves = np.flatnonzero(shares), []
+    for owner, members in zip(owners, _members(group, owners), strict=True):
+        own = rows.take(members)
+        own = replace(own, scores=replace(own.scores, fitted_limits=common.limits))
+        try:
+            curves.append(method.fit(own).curve)
+        except EvenoddsError:  # one class or one cluster: the group keeps its line
+            shares[owner] = 0
+    return common, Adjustments(*lines, shares, tuple(curves), FLOOR)
+
+
+def _members(group: Indices, wanted: Indices) -> list[Indices]:
+    """The places of each wanted group's entries. `wanted` rises."""
+    if not len(wanted):
+        return []
+    places = np.flatnonzero(np.isin(group, wanted))
+    places = places[np.argsort(group[places], kind="stable")]
+    return np.split(places, np.searchsorted(group[places], wanted[1:]))
+
+
+def _scaled(table: Table, factor: Floats | float) -> Table:
+    return Table(table.x, table.weight * factor, table.positives * factor)
+
+
+def _worth_of_weights(rows: Rows, p: Floats, group: Indices, count: int) -> Floats:
+    """For each group, how many independent rows a unit of weight is worth."""
+    if rows.weights is None:
+        return np.ones(count)
+    squares = (rows.labels - p) ** 2
+    plain, sandwich = (np.bincount(group, rows.weighted(squares, k), count) for k in (1, 2))
+    # A group with no row of the rarer class would misjudge it, so each borrows one from the rest.
+    borrowed = 1 / min(rows.class_sizes)
+    worth = (plain + borrowed * plain.sum()) / (sandwich + borrowed * sandwich.sum())
+    return np.asarray(worth, np.float64)
+
+
+def _fit_lines(table: Table, group: Indices, count: int) -> Lines:
+    """Pool each group's rows of nearly equal log-odds first, which the many rounds repay."""
+    place = np.rint(table.x * CELLS_PER_UNIT).astype(np.intp)
+    place -= place.min()
+    width = int(place.max()) + 1
+    cell = group * width + place
+    if count * width <= 4 * len(cell):
+        used = np.flatnonzero(np.bincount(cell, table.weight))
+    else:
+        used, cell = np.unique(cell, return_inverse=True)
+    return shrunk_lines(table.grouped(cell), used // width, count)
+
+
+def _own_shares(rows: Rows, fit: Table, group: Indices, count: int) -> Floats:
+    """The James-Stein share of each group's misfit that is not noise, where a test finds one.
+
+    `fit.x` holds the probabilities. The test is a chi-square over bins of equal information.
+    """
+    from scipy.special import chdtri  # slow to import, and not needed to predict
+
+    variance = fit.weight * fit.x * (1 - fit.x)
+    is_tested = np.bincount(group, variance, count) >= LEAST_INFORMATION
+    tested, shares = int(is_tested.sum()), np.zeros(count)
+    if not tested:
+        return shares
+    x, weight, _ = rows.pooled("score")
+    edges = quantile_edges(x, weight, FINE_BINS)
+    # The groups that are not tested share a last row, which is dropped.
+    row = np.where(is_tested, np.cumsum(is_tested) - 1, tested)
+    cell = row[group] * FINE_BINS + locate(edges, rows.scores.score)
+    residuals, variances = (
+        np.bincount(cell, term, (tested + 1) * FINE_BINS).reshape(-1, FINE_BINS)[:-1]
+        for term in (fit.positives - fit.weight * fit.x, variance)
+    )
+    below = (variances.cumsum(axis=1) - variances / 2) / variances.sum(axis=1, keepdims=True)
+    coarse = (below * MISFIT_BINS).astype(np.intp).clip(max=MISFIT_BINS - 1)
+    coarse += MISFIT_BINS * np.arange(tested)[:, None]
+    residuals, variances = (
+        np.bincount(coarse.ravel(), term.ravel(), tested * MISFIT_BINS).reshape(tested, -1)
+        for term in (residuals, variances)
+    )
+    misfit = (residuals**2 / np.maximum(variances, 1)).sum(axis=1)
+    freedom = np.maximum(np.count_nonzero(variances, axis=1) - 2, 1)  # the line took two
+    is_clear = misfit > chdtri(freedom, MISFIT_LEVEL)
+    shares[np.flatnonzero(is_tested)[is_clear]] = 1 - freedom[is_clear] / misfit[is_clear]
+    return shares
