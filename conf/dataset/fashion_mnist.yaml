@@ -2,9 +2,9 @@
 dataset:
   kind: idx
   title: Fashion-MNIST
-  # 0 T-shirt, 1 trouser, 2 pullover, 3 dress, 4 coat, 5 sandal, 6 shirt, 7 sneaker, 8 bag, 9 boot
+  digit_names: [T-shirt, trouser, pullover, dress, coat, sandal, shirt, sneaker, bag, boot]
   positive: [6]
-  class_names: [other, shirt] # negative, positive
+  negative: null # null is every other label
   folder: /usr/share/datasets/fashion-mnist # where Debian's dataset-fashion-mnist puts it
   mirrors:
     - https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/
@@ -23,3 +23,7 @@ split:
   valid: 0.1
   calib: 0.1
   folds: null
+
+shift: # see mnist.yaml
+  rotation: 0
+  noise: 0

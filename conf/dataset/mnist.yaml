@@ -3,7 +3,7 @@ dataset:
   kind: idx
   title: MNIST
   positive: [0, 2, 4, 6, 8]
-  class_names: [odd, even] # negative, positive
+  negative: null # null is every other digit; for 3 against 8, set positive: [3] and negative: [8]
   folder: data/mnist # tried before the mirrors
   mirrors:
     - https://ossci-datasets.s3.amazonaws.com/mnist/
@@ -23,3 +23,7 @@ split:
   valid: 0.1
   calib: 0.1
   folds: null
+
+shift: # of the validation images only
+  rotation: 0 # degrees anticlockwise
+  noise: 0 # the standard deviation of noise on each pixel, where 1 is black to white

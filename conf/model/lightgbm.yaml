@@ -11,5 +11,5 @@ estimator:
   # LightGBM would otherwise time two ways of summing, and take the faster.
   deterministic: true
   force_col_wise: true
-  n_jobs: 1
+  n_jobs: 0 # OpenMP's number of threads, which the pipeline sets
   verbose: -1

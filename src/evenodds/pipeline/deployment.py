@@ -11,12 +11,11 @@ import polars as pl
 
 from evenodds._core import EvenoddsError, Floats, read_json, unknown
 from evenodds.calibration import Fitted, load
-from evenodds.pipeline.data.features import Encoder
 from evenodds.pipeline.fingerprints import calibration_digest
 from evenodds.pipeline.results.calibrating import INDEX, Index
 from evenodds.pipeline.staleness import require_composed, stale
 from evenodds.pipeline.training.fitting import Trained
-from evenodds.pipeline.training.outputs import ENCODER, HELD_OUT, NOTATIONS, member, of_fold
+from evenodds.pipeline.training.outputs import HELD_OUT, NOTATIONS, member, of_fold
 from evenodds.pipeline.training.quiet import quiet_adapter_class
 from evenodds.pipeline.training.store import read_manifest
 from evenodds.pipeline.workspace import CALIBRATED, MAIN, MODELS
@@ -74,8 +73,7 @@ def deployed(name: str, method: str) -> Iterator[Deployed]:
     with kind.session():
         members = []
         for fold in folds:
-            encoder = Encoder(**read_json(folder / member(fold) / ENCODER))
             calibrator = load(calibrators / f"{of_fold(method, fold)}.json")
-            members.append((Trained(encoder, kind.load(folder / member(fold))), calibrator))
+            members.append((Trained.load(kind, folder / member(fold)), calibrator))
         notations = read_json(folder / NOTATIONS) if NOTATIONS in manifest.files else {}
         yield Deployed(members, usable[method] == "log_odds", notations)

@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 # Every other column of a data set is a feature.
-LABEL, GROUP, TIME, COPY = RESERVED = ("__label", "__group", "__time", "__copy")
+RESERVED = ("__label", "__group", "__time", "__copy", "__digit")
+LABEL, GROUP, TIME, COPY, DIGIT = RESERVED
 MAX_LEVELS = 64
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from evenodds._core import EvenoddsError, replacing
-from evenodds.pipeline.data.features import LABEL, Fetched
+from evenodds.pipeline.data.features import DIGIT, LABEL, Fetched
 from evenodds.pipeline.data.settings import Idx
 
 SIDE = 28
@@ -28,10 +28,13 @@ def read(settings: Idx, downloads: Path) -> Fetched:
         return np.concatenate([np.frombuffer(part, np.uint8, offset=header) for part in parts])
 
     pixels = both("images-idx3", 16).reshape(-1, SIDE * SIDE)
-    labels = np.isin(both("labels-idx1", 8), settings.positive)
+    digits = pl.Series(DIGIT, both("labels-idx1", 8))
     names = [f"pixel{number}" for number in range(SIDE * SIDE)]
     table = pl.from_numpy(pixels, names, orient="row")
-    return Fetched(table.with_columns(pl.Series(LABEL, labels)))
+    table = table.with_columns(digits.is_in(settings.positive).alias(LABEL), digits)
+    if settings.negative:
+        table = table.filter(digits.is_in(settings.positive + settings.negative))
+    return Fetched(table)
 
 
 def _content(name: str, settings: Idx, downloads: Path) -> bytes:

@@ -11,11 +11,11 @@ THREADED = (
 )
 
 
-def repeatable_environment() -> dict[str, str]:
+def repeatable_environment(threads: int = 1) -> dict[str, str]:
     """For a child process that runs this very copy of evenodds."""
     # Sums depend on how they are shared among threads and vector lanes, and an optimiser
     # magnifies the difference. Every x86-64 processor that NumPy runs on has Nehalem's kernels.
-    fixed = {f"{name}_THREADS": "1" for name in THREADED}
+    fixed = {f"{name}_THREADS": str(threads) for name in THREADED}
     if platform.machine().lower() in ("x86_64", "amd64"):
         fixed["OPENBLAS_CORETYPE"] = "Nehalem"
     fixed |= {"CUDA_VISIBLE_DEVICES": "-1", "KERAS_BACKEND": "tensorflow", "PYTHONHASHSEED": "0"}

@@ -16,7 +16,8 @@ READERS = {
     "table": "evenodds.pipeline.data.screening",
     "openml": "evenodds.pipeline.data.screening",
 }
-COSMETIC = {"title", "class_names", "folder", "mirrors"}  # checksums settle what images are read
+# The checksums settle which images are read, wherever they come from.
+COSMETIC = {"title", "class_names", "digit_names", "folder", "mirrors"}
 
 
 def source_digest(dataset: Dataset) -> str:

@@ -6,6 +6,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Share: TypeAlias = Annotated[float, Field(ge=0, lt=1)]
 ClassName: TypeAlias = str | bool | int | float
+Digits: TypeAlias = Annotated[
+    list[Annotated[int, Field(ge=0, le=9)]], Field(min_length=1, max_length=9)
+]
+PARITIES = {"even": {0, 2, 4, 6, 8}, "odd": {1, 3, 5, 7, 9}}
 
 
 class Section(BaseModel):
@@ -13,15 +17,45 @@ class Section(BaseModel):
 
 
 class Idx(Section):
-    """Images of 28 by 28 pixels in four IDX files."""
+    """Images of 28 by 28 pixels in four IDX files, each labelled with a digit.
+
+    Without `negative`, every other digit is negative. `digit_names` says what each digit stands
+    for, and `class_names` names the negative and the positive class outright.
+    """
 
     kind: Literal["idx"]
     title: str
     folder: str | None
     mirrors: list[str]
     checksums: dict[str, str]
-    positive: list[Annotated[int, Field(ge=0, le=9)]] = Field(min_length=1, max_length=9)
-    class_names: list[str] = Field(min_length=2, max_length=2)
+    positive: Digits
+    negative: Digits | None = None
+    digit_names: Annotated[list[str], Field(min_length=10, max_length=10)] | None = None
+    class_names: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
+
+    @model_validator(mode="after")
+    def _keeps_the_classes_apart(self) -> Self:
+        if both := sorted(set(self.positive) & set(self.negative or [])):
+            raise ValueError(f"positive and negative both hold {both}; give each digit one class")
+        return self
+
+    @property
+    def negative_digits(self) -> list[int]:
+        return self.negative or [digit for digit in range(10) if digit not in self.positive]
+
+    @property
+    def names(self) -> list[str]:
+        """The negative class's, and then the positive's."""
+        return self.class_names or [self._name(self.negative_digits), self._name(self.positive)]
+
+    def _name(self, digits: list[int]) -> str:
+        if self.negative is None and len(digits) > 5 and digits != self.positive:
+            return "other"
+        for parity, members in PARITIES.items():
+            if set(digits) == members and not self.digit_names:
+                return parity
+        names = self.digit_names or list(map(str, range(10)))
+        return " or ".join(names[digit] for digit in sorted(set(digits)))
 
 
 class Columns(Section):
@@ -85,6 +119,16 @@ class Split(Section):
         return self
 
 
+class Shift(Section):
+    """A change to the validation images alone, which no model or calibrator has seen."""
+
+    rotation: float = Field(0.0, ge=-180, le=180)  # degrees anticlockwise
+    noise: float = Field(0.0, ge=0, le=10)  # a standard deviation, where 1 is black to white
+
+    def __bool__(self) -> bool:
+        return bool(self.rotation or self.noise)
+
+
 class DataSettings(Section):
     """All that decides which rows train, which calibrate and which validate."""
 
@@ -92,6 +136,13 @@ class DataSettings(Section):
     dataset: Dataset
     balance: Balance
     split: Split
+    shift: Shift = Shift()
+
+    @model_validator(mode="after")
+    def _shifts_only_images(self) -> Self:
+        if self.shift and not isinstance(self.dataset, Idx):
+            raise ValueError("shift changes images, and this data set has none; remove it")
+        return self
 
     @model_validator(mode="after")
     def _calibrates_at_the_natural_rate(self) -> Self:

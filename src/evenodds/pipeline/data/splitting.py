@@ -5,7 +5,7 @@ import polars as pl
 
 from evenodds._core import EvenoddsError
 from evenodds.pipeline.data.balancing import even_out
-from evenodds.pipeline.data.features import COPY, GROUP, LABEL, TIME
+from evenodds.pipeline.data.features import COPY, DIGIT, GROUP, LABEL, TIME
 from evenodds.pipeline.data.settings import Balance, Split
 
 PARTS = ("valid", "calib", "train")
@@ -14,7 +14,8 @@ PARTS = ("valid", "calib", "train")
 def split_rows(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: int) -> pl.DataFrame:
     """`row`, `split` and `fold`, in the order in which models see the rows.
 
-    Where rows belong together, as one group's or as copies, `group` numbers them alike.
+    Where rows belong together, as one group's or as copies, `group` numbers them alike. Images
+    keep their `digit`.
     """
     # The same permutation as scikit-learn's train_test_split, whose test rows come first.
     rows = rows[np.random.RandomState(seed).permutation(len(rows))]
@@ -43,8 +44,9 @@ def split_rows(rows: pl.DataFrame, settings: Split, balancing: Balance, seed: in
         )
     else:
         train = train.with_columns(fold=pl.lit(None, pl.Int64))
-    wanted = pl.selectors.by_name("row", "split", "fold", "group", require_all=False)
-    return pl.concat([train, held], how="diagonal").select(wanted)
+    wanted = pl.selectors.by_name("row", "split", "fold", "group", DIGIT, require_all=False)
+    table = pl.concat([train, held], how="diagonal").select(wanted)
+    return table.rename({DIGIT: "digit"}, strict=False)
 
 
 def _parts(rows: pl.DataFrame, settings: Split, seed: int) -> pl.Series:

@@ -9,17 +9,15 @@ import polars as pl
 from evenodds._core import Floats, logit, replacing
 from evenodds._render import Figure, png
 from evenodds.calibration import load
-from evenodds.pipeline.data.features import LABEL
+from evenodds.pipeline.data.images import validation_images
 from evenodds.pipeline.data.settings import Idx
-from evenodds.pipeline.data.steps import prepare_data
-from evenodds.pipeline.parquet import read_table
 from evenodds.pipeline.report import exploration_figures, image_figures, study_figures
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.results.files import FIGURES
 from evenodds.pipeline.results.parallel import in_parallel
 from evenodds.pipeline.results.predictions import read_predictions
 from evenodds.pipeline.training.outputs import of_fold
-from evenodds.pipeline.workspace import CALIBRATED, DATASET
+from evenodds.pipeline.workspace import CALIBRATED
 
 IMAGES = 8
 GRID = np.linspace(0.001, 0.999, 250)
@@ -44,7 +42,7 @@ def list_drawings(run: Run) -> Drawings:
         draw = partial(study_figures.draw_panels, model, metrics[name], GRID, maps)
         drawings[f"model_{name}"] = draw
     if isinstance(run.settings.dataset, Idx):
-        drawings |= _list_images(run, run.settings.dataset.class_names)
+        drawings |= _list_images(run, run.settings.dataset.names)
     return drawings
 
 
@@ -70,10 +68,11 @@ def trace_calibrator(run: Run, model: str, method: str) -> Floats:
 
 def _list_images(run: Run, class_names: list[str]) -> Drawings:
     models = read_predictions(run.settings, run.workspace)
-    valid, dataset = models[0].valid, read_table(prepare_data(run.settings) / DATASET).drop(LABEL)
+    valid = models[0].valid.with_row_index()
+    images = validation_images(run.settings, valid)
 
     def first(rows: pl.DataFrame) -> np.ndarray:
-        return dataset[rows["row"].head(IMAGES)].to_numpy()
+        return images[rows["index"].head(IMAGES).to_numpy()]
 
     samples = {class_names[label]: first(valid.filter(label=label)) for label in (1, 0)}
     chances = {model.name: model.valid["probability"].head(IMAGES).to_numpy() for model in models}

@@ -48,11 +48,11 @@ Trials = TypeAdapter(dict[str, dict[str, Trial]])  # by the workspace's name, th
 
 
 def try_out(sets: dict[Workspace, list[Job]]) -> dict[str, dict[str, Trial]]:
-    """Of the jobs that differ only in their seed, the first and the last are run small."""
+    """Of the jobs that differ only in seed or size of shift, the first and the last run small."""
 
     def kind(job: Job) -> str:
         rows = row_settings(job.data, "balance", "split") | {"seed": None}
-        return digest([job.recipe, source_digest(job.data.dataset), rows])
+        return digest([job.recipe, source_digest(job.data.dataset), rows, bool(job.data.shift)])
 
     alike = defaultdict(list)
     for job in sorted((job for jobs in sets.values() for job in jobs), key=lambda j: j.data.seed):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import yaml
 from evenodds._core import digest, file_digest
 from evenodds.pipeline.code import code_digest
 from evenodds.pipeline.data.keys import data_code, data_versions, row_settings, source_digest
-from evenodds.pipeline.data.settings import DataSettings
+from evenodds.pipeline.data.settings import DataSettings, Shift
 from evenodds.pipeline.libraries import dependencies_of
 from evenodds.pipeline.training.settings import TrainingSettings
 
@@ -23,15 +23,23 @@ class Job:
     recipe: dict[str, Any]
     data: DataSettings
 
+    @property
+    def unshifted(self) -> "Job":
+        """The job that trains the model. One with a shift only predicts with it again."""
+        if not self.data.shift:
+            return self
+        return replace(self, data=self.data.model_copy(update={"shift": Shift()}))
+
     @cached_property
     def inputs(self) -> dict[str, str]:
         """A digest of each kind of thing that the predictions depend on."""
         dataset, library = self.data.dataset, self.recipe["library"]
         needed = dependencies_of(self.recipe)
         adapter = f"evenodds.models._{library}.adapter"
+        rows = row_settings(self.data, "balance", "split", "shift")
         parts = {
             # As YAML, since JSON would not tell the key 1 from the key "1".
-            "settings": yaml.safe_dump([self.recipe, row_settings(self.data, "balance", "split")]),
+            "settings": yaml.safe_dump([self.recipe, rows]),
             "data": source_digest(dataset),
             "versions": needed.versions | data_versions(dataset),
             "java": _chosen_java() if library == "h2o" else None,

@@ -1,9 +1,9 @@
 """The typed settings of models."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zlib import crc32
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from evenodds.pipeline.data.settings import DataSettings, Section
 
@@ -20,6 +20,7 @@ class Model(Section):
     estimator: dict[str, Any]
     compile: dict[str, Any] = {}
     fit: dict[str, Any] = {}
+    threads: Annotated[int, Field(ge=1, le=1024)] | None = None
 
     @field_validator("estimator")
     @classmethod
@@ -28,9 +29,15 @@ class Model(Section):
             raise ValueError("name the estimator's class in _target_")
         return estimator
 
+    @model_validator(mode="after")
+    def _can_use_its_threads(self) -> Self:
+        if self.library == "h2o" and self.threads not in (None, 1):
+            raise ValueError("H2O trains on one thread, to be repeatable; remove threads")
+        return self
+
     def recipe(self) -> dict[str, Any]:
         """All that can change what the model learns."""
-        return self.model_dump(exclude={"title", "colour"})
+        return self.model_dump(exclude={"title", "colour", *([] if self.threads else ["threads"])})
 
 
 class TrainingSettings(DataSettings):

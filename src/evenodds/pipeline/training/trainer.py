@@ -18,18 +18,22 @@ from evenodds.pipeline.data.steps import prepare_data
 from evenodds.pipeline.training import worker
 from evenodds.pipeline.training.jobs import Job
 from evenodds.pipeline.training.store import entry_of, find_model, seal
-from evenodds.pipeline.training.worker import ERROR, JOB, OUT, PROGRESS
+from evenodds.pipeline.training.worker import ERROR, JOB, OUT, PROGRESS, Order
 
 
 class _Training:
     """A running worker. Leaving `stack` ends it and removes all trace of it."""
 
-    def __init__(self, job: Job, stack: ExitStack) -> None:
+    def __init__(self, job: Job, stack: ExitStack, cores: int) -> None:
         self.job, self.stack, self.started = job, stack, time.monotonic()
         folder, prefix = entry_of(job.key).parent, f"{job.key}.partial-"
         for abandoned in folder.glob(f"{prefix}*"):
             remove(abandoned)
-        order = [job.recipe, job.data.seed, str(prepare_data(job.data))]
+        trained = str(_trained_model(job)) if job.data.shift else None
+        data, shift = str(prepare_data(job.data)), job.data.shift.model_dump()
+        order = list(Order(job.recipe, job.data.seed, data, cores, shift, trained))
+        environment = repeatable_environment(job.recipe.get("threads", 1))
+        self.verb = "Predicting shifted images with" if trained else "Training"
         scratch = tempfile.TemporaryDirectory(prefix=prefix, dir=folder, ignore_cleanup_errors=True)
         self.scratch = Path(stack.enter_context(scratch))
         (self.scratch / OUT).mkdir()
@@ -40,13 +44,13 @@ class _Training:
                 stdin=subprocess.DEVNULL,
                 stdout=stack.enter_context((self.scratch / "log").open("wb")),
                 stderr=subprocess.STDOUT,
-                env=repeatable_environment() | {"TMPDIR": str(self.scratch)},
+                env=environment | {"TMPDIR": str(self.scratch)},
                 start_new_session=True,
             )
         )
         stack.callback(self._kill)
         self.bar = stack.enter_context(
-            progress(f"Training {job.name}", total=1, bar_format="{l_bar}{bar:20}| {elapsed}")
+            progress(f"{self.verb} {job.name}", total=1, bar_format="{l_bar}{bar:20}| {elapsed}")
         )
 
     def _kill(self) -> None:
@@ -69,13 +73,14 @@ class _Training:
                 seal(job, self.scratch / OUT)
                 remove(entry)
                 (self.scratch / OUT).rename(entry)
-                say(f"Trained {job.name} in {time.monotonic() - self.started:.0f} s")
+                done = "Predicted shifted images with" if job.data.shift else "Trained"
+                say(f"{done} {job.name} in {time.monotonic() - self.started:.0f} s")
                 return None
             log = shutil.copyfile(self.scratch / "log", entry.with_suffix(".log"))
             cause = f"its process ended with status {status}; check memory and disk"
             with suppress(OSError):
                 cause = (self.scratch / ERROR).read_text("utf-8").strip() or cause
-            return f"Training {job.name} failed: {cause} (log: {log})"
+            return f"{self.verb} {job.name} failed: {cause} (log: {log})"
 
 
 def train_jobs(jobs: list[Job], *, at_once: int | None = None, again: bool = False) -> None:
@@ -83,6 +88,18 @@ def train_jobs(jobs: list[Job], *, at_once: int | None = None, again: bool = Fal
 
     A job that another process is training is waited for.
     """
+    if shifted := [job for job in jobs if job.data.shift and (again or not find_model(job))]:
+        plain = {job.key: job for job in jobs if not job.data.shift}
+        plain |= {job.unshifted.key: job.unshifted for job in shifted}
+        _run(list(plain.values()), at_once, again=again)
+        _run(shifted, at_once, again=again)
+    else:
+        _run(jobs, at_once, again=again)
+
+
+def _run(jobs: list[Job], at_once: int | None, *, again: bool) -> None:
+    # A caller that sets `at_once` is one of several processes, which share the cores.
+    free_cores = 1 if at_once else _count_cores()
     at_once = at_once or trainings_at_once()
     # H2O's jobs take longest, so they start first.
     waiting = sorted(jobs, key=lambda job: job.recipe["library"] != "h2o")
@@ -95,7 +112,8 @@ def train_jobs(jobs: list[Job], *, at_once: int | None = None, again: bool = Fal
                     waiting.remove(job)
                     everything.enter_context(stack)
                     if again or not find_model(job):
-                        running.append(_Training(job, stack))
+                        sharing = min(at_once, len(running) + len(waiting) + 1)
+                        running.append(_Training(job, stack, max(1, free_cores // sharing)))
                     else:
                         stack.close()
             for training in [each for each in running if not each.is_running()]:
@@ -107,6 +125,18 @@ def train_jobs(jobs: list[Job], *, at_once: int | None = None, again: bool = Fal
             time.sleep(0.03 if waiting or running else 0)
     if failures:
         raise EvenoddsError("\n".join(failures))
+
+
+def _trained_model(job: Job) -> Path:
+    if (folder := find_model(job.unshifted)) is None:
+        raise EvenoddsError(f"The model {job.name} has gone from the store. Run this again.")
+    return folder.resolve()
+
+
+def _count_cores() -> int:
+    from joblib import cpu_count  # which heeds the limits of a container
+
+    return int(cpu_count())
 
 
 def _lock(job: Job) -> ExitStack | None:

@@ -8,12 +8,25 @@ import shutil
 import sys
 import traceback
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import yaml
 
 from evenodds._core import call_when_gone, kill_descendants, skip_last_collection
+from evenodds.pipeline.data.settings import Shift
 
 JOB, OUT, PROGRESS, ERROR = "job.yaml", "out", "progress", "error"
+
+
+class Order(NamedTuple):
+    """What to train; or, given the folder of a `trained` model, which shift to predict under."""
+
+    recipe: dict[str, Any]
+    seed: int
+    data: str
+    cores: int
+    shift: dict[str, float]
+    trained: str | None
 
 
 def main(trainer: int, scratch: Path) -> None:
@@ -29,10 +42,15 @@ def main(trainer: int, scratch: Path) -> None:
     call_when_gone(trainer, give_up)
     try:
         # Only here, since the trainer imports this module for its names.
-        from evenodds.pipeline.training.fitting import train
+        from evenodds.pipeline.training.fitting import predict_shifted, train
 
-        recipe, seed, data = yaml.safe_load((scratch / JOB).read_bytes())
-        train(recipe, seed, Path(data), scratch / OUT, on_progress)
+        order = Order(*yaml.safe_load((scratch / JOB).read_bytes()))
+        data, out = Path(order.data), scratch / OUT
+        if order.trained is None:
+            train(order.recipe, order.seed, data, out, order.cores, on_progress)
+        else:
+            library, shift = order.recipe["library"], Shift(**order.shift)
+            predict_shifted(library, shift, order.seed, data, Path(order.trained), out)
     except Exception as error:
         traceback.print_exc()
         cause = str(error).partition("\nstacktrace")[0] or repr(error)
