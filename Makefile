@@ -39,10 +39,10 @@ studies/%/dvc.yaml:
 AGAIN = .venv/bin/dvc repro --force --single-item
 renew: setup
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
-	$(AGAIN) compose fetch balance split calibrate evaluate explore figures \
+	$(AGAIN) compose fetch balance split calibrate evaluate explore \
 		studies/synthetic/dvc.yaml:compose studies/synthetic/dvc.yaml:report \
 		studies/dvc.yaml:compose studies/dvc.yaml:seeds studies/dvc.yaml:naive_bayes
-	$(AGAIN) compose report
+	$(AGAIN) compose figures report
 
 carry: setup
 	.venv/bin/evenodds carry $(commit)

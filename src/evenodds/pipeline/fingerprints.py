@@ -30,7 +30,7 @@ def fingerprints_of(settings: Settings, quoted: object) -> dict[str, str]:
         "calibrate": calibration,
         "evaluate": stage_digest("evaluate", order, settings.binning()),
         "explore": stage_digest("explore", list(settings.models)),
-        "figures": stage_digest("figures", settings.study, trained, calibration),
+        "figures": stage_digest("figures", settings.study, trained, calibration, quoted),
         "report": stage_digest("report", trained, quoted, everything),
     }
 
