@@ -1,4 +1,5 @@
 from ._binned import binned as binned
+from ._classes import ClassRows as ClassRows, ClassScores as ClassScores, fit_classes as fit_classes
 from ._estimator import Calibrator as Calibrator, NotCalibratedError as NotCalibratedError
 from ._families import line as line, separated as separated
 from ._fitted import Fitted as Fitted, unit_share as unit_share
