@@ -1,12 +1,13 @@
 from .fitted import FittedClasses as FittedClasses
 from .folds import class_folds as class_folds
 from .maps import (
+    Bend as Bend,
     Chain as Chain,
     ClassMap as ClassMap,
     EachClass as EachClass,
+    Kernel as Kernel,
     Mixture as Mixture,
     Softmax as Softmax,
-    Term as Term,
     Unchanged as Unchanged,
 )
 from .methods import (

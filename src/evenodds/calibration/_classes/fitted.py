@@ -95,5 +95,5 @@ def _detail(fitted: ClassMap) -> str:
     if isinstance(fitted, EachClass):
         return ", for each class against the rest"
     if isinstance(fitted, Softmax) and fitted.keeps_top_class:
-        return f": the logits are divided by {1 / fitted.terms[0].diagonal[0]:.4g}"
+        return f": the logits are divided by {1 / fitted.diagonal[0]:.4g}"
     return ""

@@ -1,18 +1,34 @@
 """Fitted maps from a row of scores to a row of probabilities. They are plain data."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import ClassVar, get_args
+from dataclasses import dataclass
+from typing import ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evenodds._core import Floats
-from evenodds.calibration._classes.scores import LEAST, ClassAxis, ClassScores
-from evenodds.calibration._curves import Curve, _check_probabilities, _require
+from evenodds.calibration._classes.scores import LEAST, ClassScores
+from evenodds.calibration._curves import Curve, _check_knots, _check_probabilities, _require
+
+Real = TypeVar("Real", np.float32, np.float64)
 
 
-def _nothing() -> Floats:
-    return np.empty(0)
+def _softmax(logits: Floats) -> Floats:
+    logits -= logits.max(axis=1, keepdims=True)
+    np.exp(logits, out=logits)
+    logits /= logits.sum(axis=1, keepdims=True)
+    return logits
+
+
+def bumps(points: NDArray[Real], centres: NDArray[Real], sharpness: float) -> NDArray[Real]:
+    """exp(-sharpness distance^2), of shape (m, n), for points (k, n) and centres (m, k)."""
+    squares: NDArray[Real] = -2 * centres @ points
+    squares += np.square(centres).sum(axis=1, keepdims=True)
+    squares += np.square(points).sum(axis=0)
+    squares *= -sharpness
+    # Rounding could make a square negative; and far below -60, single precision turns subnormal.
+    return np.exp(squares.clip(-60, 0, out=squares), out=squares)
 
 
 class ClassMap(ABC):
@@ -47,72 +63,88 @@ class Unchanged(ClassMap):
 
 
 @dataclass(frozen=True)
-class Term:
-    """A part of each class's logit: u * diagonal + u @ matrix, with the matrix row by row.
-
-    u is the row of scores on the axis. If there are knots, each score first passes through the
-    straight lines between them, which are flat beyond the ends.
-    """
-
-    kind: ClassVar[str] = "term"
-    axis: ClassAxis
-    knots: Floats = field(default_factory=_nothing)
-    values: Floats = field(default_factory=_nothing)
-    diagonal: Floats = field(default_factory=_nothing)
-    matrix: Floats = field(default_factory=_nothing)
-
-    def __post_init__(self) -> None:
-        _require(self.axis in get_args(ClassAxis), f"{self.axis!r} is not an axis")
-        _require(len(self.knots) == len(self.values), "the knots and their values differ in number")
-        _require((self.knots[1:] > self.knots[:-1]).all(), "the knots do not rise")
-        _require(len(self.matrix) in (0, len(self.diagonal) ** 2), "the matrix is not square")
-
-    def __call__(self, scores: ClassScores) -> Floats:
-        u = scores.on(self.axis).T
-        if len(self.knots):
-            u = np.interp(u, self.knots, self.values)
-        out: Floats = u * self.diagonal[:, None]
-        if len(self.matrix):
-            out += self.matrix.reshape(len(u), len(u)).T @ u
-        return out.T
-
-    @property
-    def is_shared(self) -> bool:
-        """Whether every class gets the same function of its own score, and that never falls."""
-        is_even = np.ptp(self.diagonal) == 0 and self.diagonal[0] > 0 and not self.matrix.any()
-        return bool(is_even and (np.diff(self.values) >= 0).all())
-
-
-@dataclass(frozen=True)
 class Softmax(ClassMap):
-    """The softmax of the intercepts plus the terms."""
+    """The softmax of intercepts + u * diagonal + u @ matrix, for log-probabilities u.
+
+    The matrix is given row by row, or is empty.
+    """
 
     kind = "softmax"
     intercepts: Floats
-    terms: tuple[Term, ...]
+    diagonal: Floats
+    matrix: Floats
 
     def __post_init__(self) -> None:
-        widths = {len(term.diagonal) for term in self.terms}
-        _require(widths == {len(self.intercepts)}, "the terms and intercepts differ in length")
+        _require(len(self.intercepts) == len(self.diagonal), "the classes differ in number")
+        _require(len(self.matrix) in (0, len(self.diagonal) ** 2), "the matrix is not square")
 
     def __call__(self, scores: ClassScores) -> Floats:
-        z = self.terms[0](scores)
-        for term in self.terms[1:]:
-            z += term(scores)
-        z += self.intercepts
-        z -= z.max(axis=1, keepdims=True)
-        np.exp(z, out=z)
-        z /= z.sum(axis=1, keepdims=True)
-        return z
+        u = scores.log_probability
+        logits = u * self.diagonal + self.intercepts
+        if len(self.matrix):
+            logits += (self.matrix.reshape(-1, scores.width).T @ u.T).T
+        return _softmax(logits)
 
     def takes(self, width: int) -> bool:
-        return len(self.intercepts) == width
+        return len(self.diagonal) == width
 
     @property
     def keeps_top_class(self) -> bool:
-        rises = any(not len(term.knots) for term in self.terms)
-        is_level = bool(np.ptp(self.intercepts) == 0)
-        return rises and is_level and all(term.is_shared for term in self.terms)
+        is_even = np.ptp(self.intercepts) == np.ptp(self.diagonal) == 0 and not self.matrix.any()
+        return bool(is_even and self.diagonal[0] > 0)
+
+
+@dataclass(frozen=True)
+class Bend(ClassMap):
+    """The softmax of one function of every log-probability: lines between knots, flat beyond."""
+
+    kind = "bend"
+    knots: Floats
+    values: Floats
+
+    def __post_init__(self) -> None:
+        _check_knots("score", self.knots, self.values)
+
+    def __call__(self, scores: ClassScores) -> Floats:
+        return _softmax(np.interp(scores.log_probability.T, self.knots, self.values).T)
+
+    def takes(self, width: int) -> bool:
+        # The knots must span every log-probability that a top class can have.
+        return bool(self.knots[0] < -np.log(width) and self.knots[-1] >= 0)
+
+    @property
+    def keeps_top_class(self) -> bool:
+        return bool((np.diff(self.values) > 0).all())
+
+
+@dataclass(frozen=True)
+class Kernel(ClassMap):
+    """The softmax of intercepts + u * diagonal + bumps @ heights, for log-probabilities u.
+
+    Each bump is exp(-sharpness |u - centre|^2). Centres and heights have a row for each bump and a
+    column for each class, and are given row by row.
+    """
+
+    kind = "kernel"
+    intercepts: Floats
+    diagonal: Floats
+    centres: Floats
+    heights: Floats
+    sharpness: float
+
+    def __post_init__(self) -> None:
+        _require(len(self.intercepts) == len(self.diagonal), "the classes differ in number")
+        _require(len(self.centres) == len(self.heights) > 0, "the bumps differ in number")
+        _require(self.sharpness > 0, "the sharpness is not positive")
+
+    def __call__(self, scores: ClassScores) -> Floats:
+        u, shape = scores.log_probability, (-1, scores.width)
+        near = bumps(u.T, self.centres.reshape(shape), self.sharpness)
+        rises = self.heights.reshape(shape).T @ near
+        return _softmax(u * self.diagonal + self.intercepts + rises.T)
+
+    def takes(self, width: int) -> bool:
+        return len(self.diagonal) == width and len(self.centres) % width == 0
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evenodds._core import EvenoddsError
-from evenodds.calibration._classes.maps import Chain, ClassMap, Mixture, Softmax, Term
+from evenodds.calibration._classes.maps import Chain, ClassMap, Mixture, Softmax
 from evenodds.calibration._classes.regression import DEEPEST, Regression, normalise
 from evenodds.calibration._classes.rows import ClassRows
 from evenodds.calibration._classes.sample import Sample, design_effect
@@ -31,7 +31,7 @@ def matrix(rows: ClassRows) -> ClassMap:
 
 
 def scaled(slope: float, width: int) -> Softmax:
-    return Softmax(np.zeros(width), (Term("log_probability", diagonal=np.full(width, slope)),))
+    return Softmax(np.zeros(width), np.full(width, slope), np.empty(0))
 
 
 def inverse_temperature(sample: Sample) -> float:
@@ -95,6 +95,5 @@ def _structured(rows: ClassRows, *, has_matrix: bool) -> ClassMap:
     np.fill_diagonal(across, np.inf)
     penalty = np.column_stack([np.full((width, 2), 2.0 * width), across])
     b = Regression(u, (u,), shared, sample.labels, penalty).solve(mass, TOLERANCE)
-    term = Term("log_probability", diagonal=1 + b[:, 1], matrix=b[:, 2:].T.ravel())
     first = Mixture(np.ones(1), (scaled(slope, width),), floor)
-    return Chain(first, Softmax(b[:, 0].copy(), (term,)))
+    return Chain(first, Softmax(b[:, 0].copy(), 1 + b[:, 1], b[:, 2:].T.ravel()))

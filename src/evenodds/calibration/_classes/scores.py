@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evenodds._core import Bools, EvenoddsError, Floats, Indices, Scores, ScoreType, unknown
-
-ClassAxis: TypeAlias = Literal["log_probability", "log_odds", "probability"]
 
 LEAST = 1e-300
 LARGEST_LOGIT = 1e30
@@ -50,7 +48,10 @@ class ClassScores:
         if self.score_type == "margin":
             return np.exp(self.log_probability)
         p = np.array(self.score, order="F")
-        p /= p.sum(axis=1, keepdims=True)
+        total = p.sum(axis=1, keepdims=True)
+        # Dividing 0.1, 0.2 and 0.7 by their sum in floats would split ties and cross bins' edges.
+        if (is_off := np.abs(total - 1) > 1e-12).any():
+            p /= np.where(is_off, total, 1)
         return p
 
     @cached_property
@@ -82,10 +83,6 @@ class ClassScores:
         odds: Floats = z - np.log1p(-np.exp(others, out=others))
         odds[tops] -= rest
         return odds
-
-    def on(self, axis: ClassAxis) -> Floats:
-        values: Floats = getattr(self, axis)
-        return values
 
     def column(self, index: int, limits: tuple[float, float] | None = None) -> Scores:
         """One class against the rest: its probability or, from logits, its log-odds."""
