@@ -35,7 +35,7 @@ def test_a_reformatted_file_opens_and_a_newer_or_foreign_one_does_not(tmp_path):
     path.write_text(json.dumps(document, sort_keys=True).replace("1.0]", "1]"), "utf-8-sig")
     assert Calibrator.load(path).method == "auto"
     for content, message in [
-        (document | {"version": 2}, "version 2.*Upgrade"),
+        (document | {"version": 3}, "version 3.*Upgrade"),
         ([1], "not an evenodds"),
     ]:
         path.write_text(json.dumps(content))

@@ -72,12 +72,11 @@ def test_explain_gives_platts_numbers_and_names_no_curve_as_a_method():
     assert "long_tailed_spline" not in Calibrator().fit(SCORES, LABELS).explain()
 
 
-def test_load_keeps_the_bins_and_a_single_score_gets_the_right_advice(tmp_path):
+def test_load_keeps_the_bins_and_takes_a_single_score(tmp_path):
     calibrator = Calibrator("histogram", bins=7, strategy="quantile").fit(SCORES, LABELS)
     calibrator.save(tmp_path / "c.json")
     assert Calibrator.load(tmp_path / "c.json").get_params() == calibrator.get_params()
-    with pytest.raises(EvenoddsError, match=r"single value.*\[0.3\]"):
-        calibrator.predict(0.3)
+    assert calibrator.predict(0.3) == calibrator.predict([0.3, 0.5])[0]
 
 
 @pytest.mark.parametrize("scoring", [None, "neg_brier_score", "neg_mean_squared_error"])

@@ -1,9 +1,16 @@
-"""A column of labels, as words, turned into which rows are positive."""
+"""A column of labels, as words, turned into which rows are positive, or into several classes."""
 
+import re
+from typing import Any
+
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from evenodds._core import EvenoddsError, positive_class, spelling
 from evenodds._tables.options import ReadOptions
+
+WHOLE = r"0|-?[1-9]\d{0,17}"
 
 
 def settle_none(words: pl.Series, positive: object) -> pl.Series:
@@ -35,6 +42,8 @@ def positives(
             )
         if options.is_study:
             cure = "give dataset.positive a list"
+        else:
+            cure += ". For several classes, give --score a column for each"
         raise EvenoddsError(
             f"{where}, row {rows.filter(words == third)[0]}: {third!r} is a third label beside "
             f"{first!r} and {second!r}. Correct it, choose a column with two values, or {cure}."
@@ -52,6 +61,25 @@ def positives(
             f"{where}: no label is {absent[0]!r}. Give {option} one of {classes[:20]}."
         )
     return words.is_in(_spell_all(positive))
+
+
+def are_many(words: pl.Series) -> bool:
+    """Whether there are over two classes, and not two with a stray third, such as 0.5 or x."""
+    classes = set(settle_none(words, []).drop_nulls().unique())
+    is_whole = [bool(re.fullmatch(WHOLE, word)) for word in classes]
+    is_mixed = {"0", "1"} <= classes and "2" not in classes and not all(is_whole)
+    return len(classes) > 2 and not is_mixed
+
+
+def class_labels(words: pl.Series, written: pl.Series) -> NDArray[Any]:
+    """Whole numbers as numbers, and other classes as the file first spells them."""
+    firsts = words.arg_unique()
+    classes = words.gather(firsts).to_list()
+    names = np.array(written.gather(firsts).cast(pl.String).to_list())
+    if all(re.fullmatch(WHOLE, word) for word in classes):
+        names = np.array(list(map(int, classes)))
+    found: NDArray[Any] = names[words.cast(pl.Enum(classes)).to_physical().to_numpy()]
+    return found
 
 
 def _rank(classes: list[str]) -> list[str]:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
+from numpy.typing import NDArray
 
 from evenodds._core import Bools, EvenoddsError, Floats, Indices, ScoreType, progress, spelling
 from evenodds._tables.cells import PERCENT_NAME, Cells
-from evenodds._tables.classes import positives, settle_none
+from evenodds._tables.classes import are_many, class_labels, positives, settle_none
 from evenodds._tables.headers import plain_name
 from evenodds._tables.joining import (
     LABEL_ROW,
@@ -32,6 +33,8 @@ UNREADABLE = "is missing or unreadable. Correct it, or add --drop-missing."
 
 @dataclass(frozen=True)
 class ScoreFile:
+    """If each score column is a class's, `class_labels` holds the labels, and `labels` none."""
+
     scores: dict[str, Floats]
     labels: Bools
     weights: Floats | None
@@ -39,6 +42,7 @@ class ScoreFile:
     clusters: Indices | None  # a number for each distinct value
     groups: dict[str, pl.Series]  # each `by` column as text, null where a cell is empty
     dropped: int
+    class_labels: NDArray[Any] | None = None
 
 
 class Wanted(NamedTuple):
@@ -66,9 +70,13 @@ def read_scores(
     drop_labels: Sequence[str] = (),
     labels: LabelFile | None = None,
     options: ReadOptions | None = None,
+    are_classes: bool | None = False,
 ) -> ScoreFile:
+    """`are_classes` says whether each score column is a class's; None leaves it to the labels."""
     options = replace(options or ReadOptions(), max_rows=MAX_ROWS)
     wanted = {"label": Wanted(label, _read_label)}
+    if are_classes is not False:
+        wanted["written"] = Wanted(label, _read_group, is_required=False)
     for name, is_percent in _find_percentages(scores, percent, percent_columns).items():
         read = partial(Cells.numbers, kind=score_type, percent=is_percent)
         wanted[f"score {name}"] = Wanted(name, read)
@@ -84,16 +92,20 @@ def read_scores(
     else:
         with open_table(source, [each.name for each in wanted.values()], options) as table:
             rows, origin = _read(table, wanted, is_strict=not drop_missing), table.name
-    if percent and not percent_columns:
-        _check_one_scale({name: rows[f"score {name}"] for name in scores})
 
     total, numbers = len(rows), LABEL_ROW if labels else ROW
     rows = rows.with_columns(pl.col("label").cast(pl.String))
     if drop_labels:
         rows = rows.remove(pl.col("label").is_in(list(map(spelling, drop_labels))))
+    if are_classes is None:
+        are_classes = are_many(rows["label"])
+    if percent and not percent_columns and not are_classes:
+        _check_one_scale({name: rows[f"score {name}"] for name in scores})
     for role, each in reversed(wanted.items()):  # the label last, to judge it on the rows that stay
         if role == "label":
-            rows = rows.with_columns(label=settle_none(rows["label"], positive))
+            rows = rows.with_columns(
+                label=settle_none(rows["label"], [] if are_classes else positive)
+            )
         if each.is_required and rows[role].has_nulls():
             if not drop_missing:
                 row = rows[numbers].filter(rows[role].is_null())[0]
@@ -102,14 +114,19 @@ def read_scores(
     if not len(rows):
         raise _no_rows(origin)
     where = f"{origin}, column {label!r}"
+    if are_classes:
+        is_positive = pl.Series(dtype=pl.Boolean)
+    else:
+        is_positive = positives(rows["label"], rows[numbers], where, positive, options)
     return ScoreFile(
         {name: rows[f"score {name}"].to_numpy() for name in scores},
-        positives(rows["label"], rows[numbers], where, positive, options).to_numpy(),
+        is_positive.to_numpy(),
         rows["weight"].to_numpy() if weight else None,
         rows["count"].to_numpy() if count else None,
         rows["cluster"].cast(pl.String).rank("dense").to_numpy().astype(int) if cluster else None,
         {name: rows[f"by {name}"].cast(pl.String) for name in by},
         total - len(rows),
+        class_labels(rows["label"], rows["written"]) if are_classes else None,
     )
 
 
@@ -182,7 +199,7 @@ def _read_two(
     if source == labels.source == "-":
         raise EvenoddsError("Only one file can be standard input. Give the other's name.")
     ours = {role: each for role, each in wanted.items() if role.startswith("score")}
-    theirs = {"label": wanted["label"]}
+    theirs = {role: each for role, each in wanted.items() if role in ["label", "written"]}
     ids = list(map(split_id, dict.fromkeys(labels.ids)))
     score_names = [each.name for each in ours.values()]
     with (

@@ -1,4 +1,4 @@
-"""A table file written again, batch by batch, with a new column after its own."""
+"""A table file written again, batch by batch, with new columns after its own."""
 
 import csv
 import gzip
@@ -6,7 +6,7 @@ import io
 import json
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, cast
@@ -20,7 +20,7 @@ from evenodds._tables.output import creating
 from evenodds._tables.table import TableFile
 
 FORMATS = (".csv", ".tsv", ".txt", ".jsonl", ".csv.gz", ".tsv.gz", ".jsonl.gz", ".parquet")
-NEW = "new"
+NEW = pl.selectors.starts_with("new")
 MOST_OPEN_PARTS = 100
 
 Batches = Iterator[pl.DataFrame]
@@ -29,27 +29,31 @@ Batches = Iterator[pl.DataFrame]
 def extend(
     table: TableFile,
     target: str,
-    name: str,
-    compute: Callable[[pl.DataFrame], pl.Series],
+    names: str | Sequence[str],
+    compute: Callable[[pl.DataFrame], pl.Series | pl.DataFrame],
     *,
     overwrite: bool,
     keep_empty: bool = False,
 ) -> None:
-    """Write the table with a new column `name`. The target "-" is standard output."""
+    """Write the table with one or more new columns. The target "-" is standard output."""
+    names = [names] if isinstance(names, str) else names
     if target != "-" and not target.casefold().endswith(FORMATS):
         raise EvenoddsError(
             f"Cannot write {target}. End its name with one of {', '.join(FORMATS)}."
         )
-    if name.casefold() in (cell.strip().casefold() for cell in table.header):
+    taken = {cell.strip().casefold() for cell in table.header}
+    if twice := [name for name in names if name.casefold() in taken]:
         raise EvenoddsError(
-            f"{table.name} already has a column {name!r}. Name another with --column."
+            f"{table.name} already has a column {twice[0]!r}. Name another with --column."
         )
 
     def batches() -> Batches:
         count = 0
         with progress("Writing", unit=" rows") as bar:
             for batch in table.batches(keep_empty=keep_empty):
-                yield batch.with_columns(compute(batch).alias(NEW))
+                new = pl.DataFrame(compute(batch))
+                new.columns = [f"new {i}" for i in range(len(names))]
+                yield batch.hstack(new)
                 count += len(batch)
                 bar.update(len(batch))
         if not count:
@@ -68,11 +72,11 @@ def extend(
             )
         try:
             if ending == ".parquet":
-                _write_parquet(stream, table, name, batches(), path.parent)
+                _write_parquet(stream, table, names, batches(), path.parent)
             elif ending == ".jsonl" or (target == "-" and isinstance(table, JsonLinesTable)):
-                _write_json_lines(stream, table, name, batches())
+                _write_json_lines(stream, table, names, batches())
             else:
-                _write_text(stream, table, name, batches(), _choose_separator(table, ending))
+                _write_text(stream, table, names, batches(), _choose_separator(table, ending))
         except POLARS_ERRORS as error:
             cure = "Check that the disk has room" if ending == ".parquet" else "Write Parquet"
             raise EvenoddsError(f"Cannot write {target}: {first_line(error)}. {cure}.") from None
@@ -87,10 +91,10 @@ def _choose_separator(table: TableFile, ending: str) -> str:
 
 
 def _write_text(
-    stream: IO[bytes], table: TableFile, name: str, batches: Batches, separator: str
+    stream: IO[bytes], table: TableFile, names: Sequence[str], batches: Batches, separator: str
 ) -> None:
     is_bare = table.options.quotes is False and separator == table.separator
-    line, header = io.StringIO(), [*table.header, name]
+    line, header = io.StringIO(), [*table.header, *names]
     csv.writer(line, delimiter=separator, lineterminator="\n").writerow(header)
     opening, commas = separator.join(header) + "\n" if is_bare else line.getvalue(), None
     for batch in batches:
@@ -99,9 +103,7 @@ def _write_text(
             cells = pl.selectors.string().str.contains(r"^\s*[+-]?\d+,\d+").any()
             commas = separator != "," and any(batch.head(1000).select(cells, none=False).row(0))
         if commas:
-            batch = batch.with_columns(
-                pl.col(NEW).cast(pl.String).str.replace(".", ",", literal=True)
-            )
+            batch = batch.with_columns(NEW.cast(pl.String).str.replace(".", ",", literal=True))
         text = io.BytesIO()
         batch.write_csv(
             text,
@@ -123,22 +125,27 @@ def _in_known_zones(batch: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _write_json_lines(stream: IO[bytes], table: TableFile, name: str, batches: Batches) -> None:
+def _write_json_lines(
+    stream: IO[bytes], table: TableFile, names: Sequence[str], batches: Batches
+) -> None:
     for batch in batches:
         if isinstance(table, JsonLinesTable):  # each object stays as it was written
             opened = pl.col(LINE).str.head(-1)
             comma = pl.when(opened.str.contains('"')).then(pl.lit(", ")).otherwise(pl.lit(""))
-            value = pl.col(NEW).cast(pl.String).fill_null("null")
-            key = pl.lit(f"{json.dumps(name)}: ")
-            lines = batch.select(pl.concat_str(opened, comma, key, value, pl.lit("}")))
+            entries = [
+                f"{json.dumps(name)}: " + pl.col(column).cast(pl.String).fill_null("null")
+                for name, column in zip(names, batch.select(NEW).columns, strict=True)
+            ]
+            added = pl.concat_str(entries, separator=", ")
+            lines = batch.select(pl.concat_str(opened, comma, added, pl.lit("}")))
             text = lines.write_csv(include_header=False, quote_style="never")
         else:
-            text = _with_names(_in_known_zones(batch), table, name).write_ndjson()
+            text = _with_names(_in_known_zones(batch), table, names).write_ndjson()
         stream.write(text.encode())
 
 
-def _with_names(batch: pl.DataFrame, table: TableFile, name: str) -> pl.DataFrame:
-    header = [*table.header, name]
+def _with_names(batch: pl.DataFrame, table: TableFile, names: Sequence[str]) -> pl.DataFrame:
+    header = [*table.header, *names]
     if len(set(header)) < len(header):
         raise EvenoddsError(
             "Parquet and JSON need a distinct name for each column. Rename them, or write CSV."
@@ -149,7 +156,7 @@ def _with_names(batch: pl.DataFrame, table: TableFile, name: str) -> pl.DataFram
 
 
 def _write_parquet(
-    stream: IO[bytes], table: TableFile, name: str, batches: Batches, folder: Path
+    stream: IO[bytes], table: TableFile, names: Sequence[str], batches: Batches, folder: Path
 ) -> None:
     """Through parts without names, since polars cannot append to a file."""
     with ExitStack() as stack:
@@ -161,7 +168,7 @@ def _write_parquet(
         parts: list[IO[bytes]] = []
         for batch in batches:
             parts.append(new_part())
-            _with_names(batch, table, name).write_parquet(parts[-1], compression="lz4")
+            _with_names(batch, table, names).write_parquet(parts[-1], compression="lz4")
             if len(parts) == MOST_OPEN_PARTS:
                 merged.append(new_part())
                 _merge(parts, merged[-1])

@@ -1,26 +1,39 @@
 """Calibrators as JSON. docs/calibrator-format.md is the specification."""
 
 import json
-from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
-import numpy as np
-
-from evenodds._core import EvenoddsError, Floats, ScoreType, check_bins, digest, write_json
+from evenodds._core import EvenoddsError, ScoreType, check_bins, digest, write_json
+from evenodds.calibration._base_rates import RateChange, check_rates
 from evenodds.calibration._curves import Curve
+from evenodds.calibration._encoding import decode, encode, read_number, read_numbers
 from evenodds.calibration._fitted import Candidate, Fitted
+from evenodds.calibration._group_names import Groups
+
+if TYPE_CHECKING:  # a binary calibrator opens without the code for several classes
+    from evenodds.calibration._columns import FittedColumns
 
 FORMAT = "evenodds-calibrator"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 64_000_000
+SINCE_VERSION_2 = {"classes", "groups", "base_rates"}
+
+Document = dict[str, Any]
 
 
-def save(fitted: Fitted, path: Path) -> None:
+def save(fitted: "Fitted | FittedColumns", path: Path) -> None:
     write_json(path, to_document(fitted))
 
 
 def load(path: Path) -> Fitted:
+    """A calibrator of one column of scores."""
+    if not isinstance(fitted := load_any(path), Fitted):
+        raise EvenoddsError(f"{path} takes a column for each class. Give a binary calibrator.")
+    return fitted
+
+
+def load_any(path: Path) -> "Fitted | FittedColumns":
     if path.stat().st_size > MAX_BYTES:
         raise EvenoddsError(f"{path} is over {MAX_BYTES:,} bytes: too large to be a calibrator.")
     try:
@@ -34,22 +47,52 @@ def load(path: Path) -> Fitted:
         ) from None
 
 
-def to_document(fitted: Fitted) -> dict[str, Any]:
+def to_document(fitted: "Fitted | FittedColumns") -> Document:
+    """In the oldest version that can hold it."""
+    entries, notes = _binary(fitted) if isinstance(fitted, Fitted) else _columns(fitted)
     content = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 2 if SINCE_VERSION_2 & set(entries) else 1,
         "method": fitted.method,
         "score_type": fitted.score_type,
-        "limits": list(fitted.limits),
-        "curve": _encode(fitted.curve),
+        **entries,
         "candidates": [candidate._asdict() for candidate in fitted.candidates],
     }
     # Notes change no prediction. They stay out of the checksum, so that a reader may ignore them.
-    notes = {name: getattr(fitted, name) for name in ("bins", "strategy", "unit_share")}
+    notes = {"bins": fitted.bins, "strategy": fitted.strategy} | notes
     return content | {"checksum": digest(content), "notes": notes}
 
 
-def from_document(document: Any) -> Fitted:
+def _binary(fitted: Fitted) -> tuple[Document, Document]:
+    """The entries that predicting needs, and the notes."""
+    entries = {"limits": list(fitted.limits), "curve": encode(fitted.curve)}
+    if groups := fitted.groups:
+        named = {"column": groups.column, "names": list(groups.names)}
+        entries["groups"] = named | encode(groups.adjustments)
+    if fitted.rate_change:
+        entries["base_rates"] = encode(fitted.rate_change)
+    notes: Document = {"unit_share": fitted.unit_share}
+    if fitted.base_rate is not None:
+        notes["base_rates"] = [fitted.base_rate]
+    if fitted.column:
+        notes["column"] = fitted.column
+    return entries, notes
+
+
+def _columns(fitted: "FittedColumns") -> tuple[Document, Document]:
+    # Not every JSON writer keeps 1.0 apart from 1.
+    classes = [int(c) if isinstance(c, float) and c.is_integer() else c for c in fitted.classes]
+    entries: Document = {"classes": classes, "columns": list(fitted.names)}
+    if isinstance(inner := fitted.inner, Fitted):
+        binary, notes = _binary(inner)
+        return entries | {"positive": fitted.positive} | binary, notes
+    entries |= {"least": inner.least, "map": encode(inner.map)}
+    if fitted.rate_change:
+        entries["base_rates"] = encode(fitted.rate_change)
+    return entries, {} if fitted.base_rates is None else {"base_rates": encode(fitted.base_rates)}
+
+
+def from_document(document: Any) -> "Fitted | FittedColumns":
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise EvenoddsError("This is not an evenodds calibrator. Give a file that `fit` saved.")
     if document["version"] > VERSION:
@@ -57,67 +100,81 @@ def from_document(document: Any) -> Fitted:
             f"The calibrator has format version {document['version']}, newer than the "
             f"version {VERSION} that this release reads. Upgrade evenodds."
         )
-    low, high = _numbers(document["limits"]).tolist()
-    if document["score_type"] not in get_args(ScoreType) or not low < high:
-        raise ValueError("the score type or the limits are wrong")
-    candidates = tuple(
-        Candidate(str(entry["name"]), *(_number(entry[key]) for key in Candidate._fields[1:]))
-        for entry in document["candidates"]
-    )
-    curve = _decode(document["curve"])
-    notes = dict(document.get("notes", {}))
-    bins, strategy, share = (
-        notes.get("bins", 10),
-        notes.get("strategy", "uniform"),
-        notes.get("unit_share"),
-    )
-    check_bins(bins, strategy)
-    if share is not None and not 0 < share <= 1:
-        raise ValueError("unit_share lies outside (0, 1]")
-    fitted = Fitted(
-        str(document["method"]),
-        document["score_type"],
-        (low, high),
-        curve,
-        candidates,
-        bins,
-        strategy,
-        share,
-    )
+    fitted = _read_columns(document) if "classes" in document else _read_binary(document)
     # The checksum covers the values and not the text, so a reformatted file still opens.
-    if document["version"] != VERSION or to_document(fitted)["checksum"] != document["checksum"]:
+    again = to_document(fitted)
+    if any(again[key] != document[key] for key in ("version", "checksum")):
         raise ValueError("its content does not match its checksum")
     return fitted
 
 
-def _encode(value: Any) -> Any:
-    if isinstance(value, Curve):
-        entries = {field.name: _encode(getattr(value, field.name)) for field in fields(value)}  # type: ignore[arg-type]
-        return {"kind": value.kind} | entries
-    if isinstance(value, tuple):
-        return [_encode(item) for item in value]
-    # Adding zero turns -0.0 into 0.0, which other JSON writers would not keep apart.
-    return value if isinstance(value, str) else (np.asarray(value, float) + 0.0).tolist()
-
-
-def _decode(entries: Any) -> Curve:
-    kind: Any = {kind.kind: kind for kind in Curve.__subclasses__()}[entries["kind"]]
-    readers: dict[object, Any] = {
-        float: _number,
-        Floats: _numbers,
-        Curve: _decode,
-        tuple[Curve, ...]: lambda parts: tuple(map(_decode, parts)),
+def _read_shared(document: Document) -> Document:
+    """What every kind of calibrator has, by the names of its fields."""
+    if document["score_type"] not in get_args(ScoreType):
+        raise ValueError("the score type is wrong")
+    notes = dict(document.get("notes", {}))
+    bins, strategy = notes.get("bins", 10), notes.get("strategy", "uniform")
+    check_bins(bins, strategy)
+    candidates = tuple(
+        Candidate(str(entry["name"]), *(read_number(entry[key]) for key in Candidate._fields[1:]))
+        for entry in document["candidates"]
+    )
+    return {
+        "method": str(document["method"]),
+        "score_type": document["score_type"],
+        "candidates": candidates,
+        "bins": bins,
+        "strategy": strategy,
     }
-    curve: Curve = kind(*(readers.get(f.type, str)(entries[f.name]) for f in fields(kind)))
-    return curve
 
 
-def _numbers(values: Any) -> Floats:
-    numbers = np.array(values, dtype=float)
-    if numbers.ndim != 1 or not np.isfinite(numbers).all():
-        raise ValueError("a list of finite numbers was expected")
-    return numbers
+def _read_rates(document: Document, count: int) -> tuple[Any, RateChange | None]:
+    """The base rates of the fitted rows if they were noted, and their change if there is one."""
+    noted, change = dict(document.get("notes", {})).get("base_rates"), document.get("base_rates")
+    return (
+        None if noted is None else check_rates(noted, count),
+        None if change is None else decode(RateChange, change),
+    )
 
 
-def _number(value: Any) -> float:
-    return float(_numbers([value])[0])
+def _read_binary(document: Document) -> Fitted:
+    low, high = read_numbers(document["limits"]).tolist()
+    notes = dict(document.get("notes", {}))
+    share = notes.get("unit_share")
+    if not low < high or not (share is None or 0 < share <= 1):
+        raise ValueError("the limits or unit_share are wrong")
+    rates, change = _read_rates(document, 1)
+    return Fitted(
+        **_read_shared(document),
+        limits=(low, high),
+        curve=decode(Curve, document["curve"]),
+        unit_share=share,
+        base_rate=None if rates is None else float(rates[0]),
+        groups=_read_groups(document["groups"]) if "groups" in document else None,
+        rate_change=change,
+        column=str(notes.get("column", "")),
+    )
+
+
+def _read_groups(entries: Any) -> Groups:
+    from evenodds.calibration._groups import Adjustments
+
+    names = decode(tuple[str, ...], entries["names"])
+    return Groups(names, decode(Adjustments, entries), str(entries["column"]))
+
+
+def _read_columns(document: Document) -> "FittedColumns":
+    from evenodds.calibration._classes import ClassMap, FittedClasses
+    from evenodds.calibration._columns import FittedColumns
+
+    classes, names = tuple(document["classes"]), decode(tuple[str, ...], document["columns"])
+    if "map" not in document:
+        return FittedColumns(_read_binary(document), classes, names, int(document["positive"]))
+    inner = FittedClasses(
+        **_read_shared(document),
+        classes=classes,
+        least=read_number(document["least"]),
+        map=decode(ClassMap, document["map"]),
+    )
+    rates, change = _read_rates(document, len(classes))
+    return FittedColumns(inner, classes, names, base_rates=rates, rate_change=change)

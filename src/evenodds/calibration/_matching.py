@@ -3,13 +3,13 @@
 import re
 import warnings
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evenodds._core import EvenoddsError, Floats, Indices, spelling
+from evenodds._core import EvenoddsError, Floats, Indices, positive_class, spelling
 
 Label: TypeAlias = str | int | float | bool
 
@@ -55,18 +55,20 @@ def match_classes(
         numbers = _from_one_hot(labels, width)
         if titles := column_names(labels):
             return match_classes(scores, np.array(titles)[numbers], stated, columns)
-        matched = Matched(stated or tuple(range(width)), numbers)
+        matched, is_guess = Matched(stated or tuple(range(width)), numbers), False
     else:
         seen, codes = _distinct(labels)
-        names = stated or _by_name(columns, seen) or _by_position(seen, width)
+        known = stated or _by_name(columns, seen)
+        names = known or _by_position(seen, width)
         matched = Matched(names, _places(seen, names)[codes])
+        is_guess = not known and not (seen[0] == 0 and names == tuple(range(width)))
     if len(matched.labels) != len(scores):
         raise EvenoddsError(
             f"The lengths differ: {len(scores)} rows of scores, but {len(matched.labels)} labels. "
             "Pass one label for every row."
         )
     if width > 2:  # for two, the binary test of reversed scores is the sharper one
-        _check_order(scores, matched, is_guess=stated is None)
+        _check_order(scores, matched, is_guess=is_guess)
     return matched
 
 
@@ -76,6 +78,16 @@ def as_class_labels(labels: ArrayLike, classes: Sequence[Label]) -> Indices:
         return _from_one_hot(labels, len(classes))
     seen, codes = _distinct(labels)
     return _places(seen, classes)[codes]
+
+
+def positive_column(classes: Sequence[Label], pos_label: Any = None) -> int:
+    """That of `pos_label`; or, of two, that of 1, true or yes; or else the second."""
+    if pos_label is None:
+        try:
+            pos_label = positive_class(list(classes))
+        except EvenoddsError:
+            return 1
+    return int(_places([pos_label], classes)[0])
 
 
 def column_order(
@@ -167,13 +179,17 @@ def _places(seen: Sequence[Label], classes: Sequence[Label]) -> Indices:
 
 def _readings(columns: Sequence[str]) -> list[list[str]]:
     """The names as they are, and without the words that they all start or end with."""
-    start = commonprefix(list(columns))
-    end = commonprefix([name[::-1] for name in columns])[::-1]
+    start, end = _shared_start(columns), _shared_start([name[::-1] for name in columns])[::-1]
     # Whole words only: "p_cat" and "p_cow" share "p_", and "p10" and "p11" share "p".
     starts = {"", re.sub(r"[^\W_]+$", "", start), re.sub(r"\d+$", "", start)}
     ends = {"", re.sub(r"^[^\W_]+", "", end)}
     cuts = sorted((len(first), len(last)) for first in starts for last in ends)
     return [[name[first : len(name) - last] for name in columns] for first, last in cuts]
+
+
+def _shared_start(names: Sequence[str]) -> str:
+    same = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in same)
 
 
 def _key(name: Label) -> str:
@@ -264,9 +280,10 @@ def _check_order(scores: Floats, matched: Matched, *, is_guess: bool) -> None:
     noise = np.sqrt(leads[moved, best[moved]] + leads[moved, moved] + 1)
     gains = excess[moved, best[moved]] - excess[moved, moved]
     # The best of many columns leads by chance alone.
-    is_clear = gains > noise * np.sqrt(2 * np.log(width))
+    luck = np.sqrt(2 * np.log(width))
+    is_clear = gains > luck * noise
     moved, gains, noise = moved[is_clear], gains[is_clear], noise[is_clear]
-    if len(set(best[moved])) < 2 or gains.sum() < CLEAR * np.linalg.norm(noise):
+    if len(set(best[moved])) < 2 or gains.sum() < (CLEAR + luck) * np.linalg.norm(noise):
         return
     worst = moved[gains.argmax()]
     message = (

@@ -1,5 +1,6 @@
 """What several commands do alike."""
 
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -31,14 +32,40 @@ def read_options(options: Namespace) -> "ReadOptions":
     return ReadOptions(options.sheet, options.encoding, options.decimal, options.quotes)
 
 
+def expand_patterns(names: Sequence[str], options: Namespace, but: Sequence[str] = ()) -> list[str]:
+    """The names, with each one that has a * replaced by the file's columns that match it."""
+    from evenodds._tables import open_table
+
+    if not any("*" in name for name in names) or not Path(options.file).exists():
+        return list(names)
+    if Path(options.file).is_fifo() or Path(options.file).is_char_device():
+        return list(names)  # a pipe can be read only once
+    found = []
+    with open_table(options.file, [*but, *names], read_options(options)) as table:
+        titles = [title for title in map(table.title, table.columns) if title not in but]
+        for name in names:
+            pattern = ".*".join(map(re.escape, name.split("*")))
+            matches = [title for title in titles if re.fullmatch(pattern, title)]
+            found += [name] if table.has(name) or not matches else matches
+    return found
+
+
 def score_file(
     options: Namespace,
     scores: Sequence[str],
     score_type: "ScoreType" = "probability",
     by: Sequence[str] = (),
+    *,
+    are_classes: bool = False,
 ) -> "ScoreFile":
+    """Several score columns are classes if the caller, --classes or the labels say so."""
     from evenodds._tables import LabelFile, read_scores
 
+    scores = expand_patterns(scores, options, but=[options.label])
+    are_classes = options.classes is not None or (are_classes and len(scores) > 1)
+    if are_classes and len(set(scores)) < max(2, len(scores)):
+        raise EvenoddsError("Each class needs a column of its own. Give --score one for each.")
+    may_be_classes = len(scores) > 2 and options.positive is None
     labels = None
     if options.labels is not None:
         labels = LabelFile(options.labels, options.id, options.by_position)
@@ -62,6 +89,7 @@ def score_file(
         drop_labels=options.drop_label,
         labels=labels,
         options=read_options(options),
+        are_classes=are_classes or (None if may_be_classes else False),
     )
     if found.dropped:
         causes = [f"the label {label}" for label in options.drop_label]

@@ -2,14 +2,29 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import polars as pl
+
+from evenodds import calibration, metrics
 from evenodds._core import EvenoddsError, Rows, replacing
 from evenodds._render import Block, TextTable, interval, significant, to_text
-from evenodds.calibration import Method, is_reversed, method_named, save
+from evenodds._tables import ScoreFile
+from evenodds.calibration import (
+    Fitted,
+    FittedColumns,
+    binary_method,
+    fit_binary,
+    is_reversed,
+    needs_columns,
+    save,
+)
 from evenodds.cli._common import check_free, score_file
-from evenodds.cli._scored_rows import score_type, scored_rows, warn_of_counts
+from evenodds.cli._scored_rows import class_rows, score_type, scored_rows, warn_of_counts
 from evenodds.metrics import Gain, direction, expected_gain
 
 REVERSED = (
@@ -17,14 +32,19 @@ REVERSED = (
     "class's, name the right column or set --positive, and fit again."
 )
 
+Outlook = Callable[[], list[Block]]  # worked out once the calibrator is safely saved
+
 
 def run(options: Namespace) -> None:
     check_free(options, options.output)
-    method = method_named(options.method, bins=options.bins, strategy=options.strategy)
-    file = score_file(options, [options.score], score_type(options))
+    if len(options.score) == 1 and "*" not in options.score[0]:
+        binary_method(options.method, options.bins, options.strategy)  # before a long read
+    by = [options.by] if options.by else []
+    file = score_file(options, options.score, score_type(options), by, are_classes=True)
     warn_of_counts(file, options)
-    rows = scored_rows(file, options.score, options)
-    fitted = method.fit(rows)
+    fitted, outlook = _fit(file, options)
+    if options.base_rate:
+        fitted = fitted.with_base_rate(options.base_rate)
     if options.output == "-":
         with TemporaryDirectory() as folder:
             save(fitted, path := Path(folder, "calibrator.json"))
@@ -32,16 +52,45 @@ def run(options: Namespace) -> None:
     else:
         with replacing(Path(options.output), overwrite=options.force) as scratch:
             save(fitted, scratch)
-    runs_backwards = is_reversed(rows)
-    parts = [fitted.explain(), to_text(_gain(method, rows, runs_backwards))]
+    parts = [fitted.explain(), to_text(outlook())]
     if options.output != "-":
         parts.append(f"Saved {options.output}.")
     print(*parts, sep="\n\n", file=sys.stderr if options.output == "-" else sys.stdout)
 
 
-def _gain(method: Method, rows: Rows, runs_backwards: bool) -> list[Block]:
+def _fit(file: ScoreFile, options: Namespace) -> tuple[Fitted | FittedColumns, Outlook]:
+    names = tuple(file.scores)
+    if file.class_labels is None:
+        fitted, outlook = _fit_binary(scored_rows(file, names[0], options), file, options)
+        return replace(fitted, column=names[0]), outlook
+    rows = class_rows(file, options)
+    if len(names) == 2 and not needs_columns(options.method):
+        pair, positive = calibration.as_pair(rows, pl.DataFrame(file.scores), options.positive)
+        fitted, outlook = _fit_binary(pair, file, options)
+        return FittedColumns(fitted, rows.classes, names, positive), outlook
+    if options.positive is not None:
+        raise EvenoddsError("With a column for each class, none is positive. Leave out --positive.")
+    binning = {"bins": options.bins, "strategy": options.strategy}
+    columns = calibration.fit_columns(
+        options.method, rows, names, **binning, has_groups=bool(options.by)
+    )
+    measure = partial(metrics.expected_class_gain, options.method, rows, **binning)
+    return columns, partial(_gain, measure, options)
+
+
+def _fit_binary(rows: Rows, file: ScoreFile, options: Namespace) -> tuple[Fitted, Outlook]:
+    method = binary_method(options.method, options.bins, options.strategy)
+    by = file.groups[options.by] if options.by else None
+    fitted = fit_binary(method, rows, by, options.by or "")
+    measure = partial(expected_gain, method, rows)
+    return fitted, partial(_gain, measure, options, runs_backwards=is_reversed(rows))
+
+
+def _gain(
+    measure: Callable[[], Gain], options: Namespace, *, runs_backwards: bool = False
+) -> list[Block]:
     try:
-        gain = expected_gain(method, rows)
+        gain = measure()
     except EvenoddsError as error:
         failure = f"The gain to expect could not be cross-validated: {error}"
         return [failure, REVERSED] if runs_backwards else [failure]
@@ -49,17 +98,21 @@ def _gain(method: Method, rows: Rows, runs_backwards: bool) -> list[Block]:
         [name, significant(before, 4), significant(after, 4), interval(change, signed=True)]
         for name, (before, after, change) in (("brier", gain.brier), ("log_loss", gain.log_loss))
     ]
-    without = "it" if rows.clusters is None else "its cluster"
-    margins = " Before, margins are read as log-odds." if rows.scores.score_type == "margin" else ""
+    without = "its cluster" if options.cluster else "it"
+    notes = " Before, margins are read as log-odds." if options.margin else ""
+    if options.by:
+        notes += " The figures are those of the common calibrator, without the groups."
+    if options.base_rate:
+        notes += " The figures are for these rows' own base rate."
     return [
         f"Cross-validated on {gain.rows:,} rows, each scored by a calibrator fitted without "
-        f"{without} (5 folds; lower is better).{margins}",
+        f"{without} (5 folds; lower is better).{notes}",
         TextTable(["metric", "before", "after", "change (95% interval)"], table),
-        REVERSED if runs_backwards else _outlook(gain, method),
+        REVERSED if runs_backwards else _outlook(gain, options.method),
     ]
 
 
-def _outlook(gain: Gain, method: Method) -> str:
+def _outlook(gain: Gain, method: str) -> str:
     if gain.no_interval:
         return f"The change has no interval. {gain.no_interval}"
     moves = {
@@ -67,7 +120,7 @@ def _outlook(gain: Gain, method: Method) -> str:
         "log loss": direction(gain.log_loss.change),
     }
     better, worse = (" and ".join(name for name in moves if moves[name] == way) for way in (-1, 1))
-    cure = "leave the scores as they are" if method.name == "auto" else "try the method auto"
+    cure = "leave the scores as they are" if method == "auto" else "try the method auto"
     if worse:
         despite = f", though {better} improves" if better else ""
         return f"Expect a loss in {worse}{despite}: {cure}."

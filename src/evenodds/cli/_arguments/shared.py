@@ -38,6 +38,12 @@ def add_outcomes(command: ArgumentParser) -> None:
         metavar="LABEL",
         help="needed unless labels are 0/1, -1/1, true/false or yes/no",
     )
+    command.add_argument(
+        "--classes",
+        nargs="*",
+        metavar="LABEL",
+        help="each score column is one class's: these, in order, or else as names and labels show",
+    )
     command.add_argument("--weight", metavar="COL", help="a column of sampling weights")
     command.add_argument("--count", metavar="COL", help="how many rows each row stands for")
     command.add_argument(
