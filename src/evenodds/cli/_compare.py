@@ -1,116 +1,93 @@
 """`evenodds compare`"""
 
+import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote
 
-from evenodds._core import replacing, write_text
-from evenodds._render import (
-    Block,
-    Bullets,
-    Heading,
-    Image,
-    TextTable,
-    number,
-    to_html,
-    to_markdown,
-    to_text,
-)
-from evenodds.cli._common import check_free
+from evenodds._core import EvenoddsError
+from evenodds._render import Block, Bullets, Folded, Heading, to_text
+from evenodds.cli._pages import check_pages, write_pages
 from evenodds.pipeline import MAIN, require_reported, require_run
-from evenodds.pipeline.compare import WORKSPACE, WORSE, Comparison, Move, Revision, find_commit
+from evenodds.pipeline.compare import (
+    WORKSPACE,
+    Comparison,
+    Side,
+    describe_inputs,
+    describe_moves,
+    list_moves,
+    read_given_seeds,
+    read_side,
+    sum_up,
+)
+from evenodds.studies import CLAIMS_FILE
 
-MOST_ON_TERMINAL = 30
 REGRESSED = 3
+NOT_JUDGED = "not judged"
+CAPTION = "Reliability curves on the validation rows. Larger markers stand for more rows."
 
 
 def run(options: Namespace) -> None:
-    figure = options.markdown.with_suffix(".png") if options.markdown else None
-    check_free(options, options.html, options.markdown, figure)
-    comparison = Comparison(
-        *(Revision.read(name, options.reports) for name in (options.before, options.after))
-    )
-    for side in (comparison.before, comparison.after):
-        if side.name == WORKSPACE:
-            require_reported(Path(options.reports), side.provenance)
-    if comparison.after.name != WORKSPACE and Path(options.reports) == MAIN.reports:
-        require_run(comparison.after.name, find_commit(comparison.after.name))
-    print(to_text(list(_blocks(comparison, MOST_ON_TERMINAL))))
-    if options.html or figure:
+    check_pages(options)
+    reports = Path(options.reports)
+    before, after = (read_side(name, reports) for name in (options.before, options.after))
+    _require_current(before, after, reports)
+    comparison = Comparison(before, after, list(map(read_given_seeds, options.seeds)))
+    if not comparison.matches and (options.fail_on_regression or options.html or options.markdown):
+        raise EvenoddsError(
+            f"{before.name} and {after.name} have no model and method in common, so there is "
+            "nothing to judge or draw. Without options, `evenodds compare` lists what differs."
+        )
+    blocks = [
+        Heading(f"From {before.name} to {after.name}", 1),
+        *_describe_claims(before, after, reports),
+        *describe_moves(comparison),
+        *describe_inputs(comparison),
+    ]
+    blocks.insert(1, sum_up(comparison))
+    everything = [Folded("Every move", [list_moves(comparison.moves)])] if comparison.moves else []
+    print(to_text([*blocks, *everything] if options.all else blocks))
+    if options.html or options.markdown:
         from evenodds._render import png
         from evenodds.pipeline.compare import draw_overlay
 
-        sides = (comparison.before, comparison.after)
-        image = png(
-            draw_overlay(
-                {
-                    f"{letter}: {s.name}": s.results.evaluation.models
-                    for letter, s in zip("AB", sides, strict=True)
-                },
-                comparison.shown_methods(),
-            )
-        )
-        caption = "Reliability curves on the validation rows. Larger markers stand for more rows."
-        blocks = [
-            *_blocks(comparison, None),
-            Image(image, caption, quote(figure.name) if figure else None),
-        ]
-        if options.html:
-            write_text(options.html, to_html(blocks), overwrite=options.force)
-        if figure:
-            with replacing(figure, overwrite=options.force) as scratch:
-                scratch.write_bytes(image)
-            write_text(options.markdown, to_markdown(blocks), overwrite=options.force)
+        write_pages(options, [*blocks, *everything], png(draw_overlay(comparison)), CAPTION)
     if options.fail_on_regression and comparison.regressions:
-        print(
-            f"evenodds: {len(comparison.regressions)} metrics got worse beyond noise.",
-            file=sys.stderr,
-        )
+        print("evenodds: a Brier score, log loss or AUC got worse beyond noise.", file=sys.stderr)
         sys.exit(REGRESSED)
 
 
-def _blocks(comparison: Comparison, most: int | None) -> Iterator[Block]:
-    yield Heading(f"From {comparison.before.name} to {comparison.after.name}", 1)
-    yield Heading("Settings")
-    changes = comparison.changed_settings()
-    yield TextTable(["Setting", "Before", "After"], changes) if changes else "No setting changed."
-    if notes := comparison.added_and_removed():
-        yield Bullets(notes)
-    yield Heading("Metrics")
-    moves = comparison.moves
-    if not moves:
-        yield (
-            "No metric moved."
-            if comparison.shared
-            else "The two have no model and method in common."
-        )
+def _require_current(before: Side, after: Side, reports: Path) -> None:
+    for side in (before, after):
+        if side.name == WORKSPACE:
+            require_reported(reports, side.provenance)
+    if after.snapshot and after.snapshot.commit and reports == MAIN.reports:
+        require_run(after.name, after.snapshot.commit)
+
+
+def _describe_claims(before: Side, after: Side, reports: Path) -> Iterator[Block]:
+    """Those whose verdict changed. A sweep's job judges none."""
+    old, new = (_read_claims(side, reports / CLAIMS_FILE) for side in (before, after))
+    if old is None or new is None:
         return
-    pairing = (
-        "Both sides scored the same validation rows, so the noise is that of paired differences."
-        if comparison.is_paired
-        else "The two sides scored different validation rows, so the intervals are not paired, "
-        "and are wider."
-    )
-    yield (
-        f"{len(moves)} metrics moved, {sum(move.is_real for move in moves)} of them beyond noise, "
-        f"and {sum(move.verdict == WORSE for move in moves)} of those for the worse. {pairing} "
-        "Noise is the bound that 95% of bootstrap draws keep for all these metrics at once; it "
-        "leaves out the variation between training runs."
-    )
-    yield TextTable(
-        ["Model", "Method", "Metric", "Before", "After", "Change", "Noise", "Verdict"],
-        list(map(_row, moves[:most])),
-    )
-    if most and len(moves) > most:
-        yield f"{len(moves) - most} more are in the output of --markdown or --html."
+    changes = []
+    for number in new | old:
+        first, second = (side.get(number, {}).get("verdict", NOT_JUDGED) for side in (old, new))
+        if first != second:
+            text = (old.get(number, {}) | new.get(number, {})).get("text", "")
+            changes.append(f'Claim {number}, from "{first}" to "{second}". {text}'.strip())
+    if changes:
+        yield Heading("Verdicts that changed")
+        yield Bullets(changes)
+    elif new:
+        yield "No verdict on a claim changed."
 
 
-def _row(move: Move) -> list[str]:
-    values = (
-        number(move.before, 5),
-        number(move.after, 5),
-        number(move.after - move.before, 5, signed=True),
-    )
-    return [*move.key, *values, f"±{move.noise:.5f}", move.verdict]
+def _read_claims(side: Side, path: Path) -> dict[str, dict[str, str]] | None:
+    if side.snapshot is None or not (content := side.snapshot.read([path]).get(path)):
+        return None
+    try:
+        return {number: dict(claim) for number, claim in json.loads(content).items()}
+    except (ValueError, TypeError, AttributeError):
+        raise EvenoddsError(f"{path} of {side.name} is damaged. Run `dvc repro`.") from None

@@ -6,12 +6,13 @@ import tarfile
 from pathlib import Path
 
 
-def git(*arguments: str) -> bytes | None:
-    """Git's output, or None if it fails or is not there."""
+def git(*arguments: str, given: bytes | None = None) -> bytes | None:
+    """Git's output, or None if it fails or is not there. `given` is its standard input."""
     try:
-        return subprocess.run(["git", *arguments], capture_output=True, check=True).stdout
+        done = subprocess.run(["git", *arguments], input=given, capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         return None
+    return done.stdout
 
 
 def extract(commit: str, folder: Path, *paths: Path) -> bool:

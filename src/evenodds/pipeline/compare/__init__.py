@@ -1,4 +1,4 @@
-"""What changed between two revisions' reports."""
+"""What changed between two runs of a study, and over a range of commits."""
 
 import lazy_loader
 

@@ -1,3 +1,15 @@
-from .comparison import WORSE as WORSE, Comparison as Comparison, Move as Move
+from .comparison import Comparison as Comparison, Move as Move
 from .figure import draw_overlay as draw_overlay
-from .revisions import WORKSPACE as WORKSPACE, Revision as Revision, find_commit as find_commit
+from .history import History as History, read_history as read_history
+from .history_figure import draw_history as draw_history
+from .history_page import describe_history as describe_history
+from .page import (
+    describe_inputs as describe_inputs,
+    describe_moves as describe_moves,
+    list_moves as list_moves,
+    sum_up as sum_up,
+)
+from .revisions import Revision as Revision
+from .seeds import read_given_seeds as read_given_seeds
+from .sides import WORKSPACE as WORKSPACE, Side as Side, read_side as read_side
+from .snapshots import find_commit as find_commit

@@ -1,136 +1,202 @@
-"""What changed between two sets of reports, and whether it exceeds noise."""
+"""What changed between two runs, and whether it exceeds noise."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from evenodds.metrics import simultaneous_reach
-from evenodds.pipeline.compare.revisions import Revision
+from evenodds._core import Floats
+from evenodds.pipeline.compare.matches import Match
+from evenodds.pipeline.compare.noise import bound_noise, variance_of
+from evenodds.pipeline.compare.recipes import Series, binning_of, flatten
+from evenodds.pipeline.compare.seeds import Replicates
+from evenodds.pipeline.compare.sides import Side
 from evenodds.pipeline.results.files import DRAWN
+from evenodds.pipeline.settings import RAW
 
 WORSE, BETTER = "worse", "better"
+WITHIN_NOISE, NEGLIGIBLE = "within noise", "negligible"
+SEED_ONLY, OTHER_BINS = "seed only", "other bins"
 HIGHER_IS_BETTER = ("accuracy", "f1", "auc")
 GUARDED = ("brier", "log_loss", "auc")
-NEGLIGIBLE = 1e-4  # of the value: pairing can make even a rounding difference exceed noise
+DATASET, CODE = "digest of the dataset", "digest of the code"
+LEAST_SHARE = 1e-4  # of the value: pairing can make even a rounding difference exceed noise
 
 
 class Move(NamedTuple):
-    key: tuple[str, str, str]
+    """`seeds` is the most that either side gave to the noise."""
+
+    match: Match
+    metric: str
     before: float
     after: float
     noise: float
-    verdict: str
+    seeds: int
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    @property
+    def verdict(self) -> str:
+        sides = (self.match.before, self.match.after)
+        if self.metric == "ece" and len({binning_of(side.settings) for side in sides}) > 1:
+            return OTHER_BINS
+        if abs(self.change) <= self.noise:
+            return WITHIN_NOISE
+        if abs(self.change) <= LEAST_SHARE * abs(self.before):
+            return NEGLIGIBLE
+        if self.match.is_only_reseeded:
+            return SEED_ONLY
+        return BETTER if (self.change > 0) == (self.metric in HIGHER_IS_BETTER) else WORSE
 
     @property
     def is_real(self) -> bool:
         return self.verdict in (WORSE, BETTER)
 
+    @property
+    def is_regression(self) -> bool:
+        return self.verdict == WORSE and self.metric in GUARDED
 
-def _flat(values: Any, prefix: str = "") -> dict[str, Any]:
-    if not isinstance(values, dict):
-        return {prefix[1:]: values}
-    return {
-        k: v for key, value in values.items() for k, v in _flat(value, f"{prefix}.{key}").items()
-    }
+    @property
+    def lacks_seeds(self) -> bool:
+        """Whether the verdict would need the noise of retraining, which is not known."""
+        return self.match.is_retrained and not self.seeds and not self.match.is_only_reseeded
+
+
+class Change(NamedTuple):
+    """A setting, a version or a digest. None stands for one that is not set."""
+
+    name: str
+    before: object
+    after: object
 
 
 @dataclass(frozen=True)
 class Comparison:
-    before: Revision
-    after: Revision
+    """It judges all that the sides share, unless `only` and `metrics` name less."""
 
-    @property
-    def is_paired(self) -> bool:
-        return self.before.results.evaluation.pairing == self.after.results.evaluation.pairing
+    before: Side
+    after: Side
+    more_seeds: list[Replicates] = field(default_factory=list)
+    only: Collection[Series] | None = None
+    metrics: Collection[str] = DRAWN
 
     @cached_property
-    def shared(self) -> list[tuple[str, str]]:
-        pairs = (
-            (model, method)
-            for model, methods in self.after.results.metrics.items()
-            for method in methods
-        )
-        return [pair for pair in pairs if self.before.results.has(*pair)]
-
-    def shown_methods(self) -> list[str]:
-        """The uncalibrated scores, and the method that moved most."""
-        methods = [move.key[1] for move in self.moves] + [method for _, method in self.shared]
-        others = [method for method in methods if method != "uncalibrated"]
-        return (
-            ["uncalibrated", *others[:1]] if "uncalibrated" in methods or not others else others[:1]
-        )
-
-    def changed_settings(self) -> list[list[str]]:
-        old, new = (
-            _flat(record.settings | {"versions": record.versions})
-            | {"digest of the code": record.code, "digest of the dataset": record.dataset[:16]}
-            for record in (self.before.provenance, self.after.provenance)
-        )
-        models = self.before.results.metrics.keys() ^ self.after.results.metrics.keys()
-        return [
-            [key, *(str(side.get(key, "(not set)"))[:40] for side in (old, new))]
-            for key in old | new
-            if old.get(key) != new.get(key)
-            and not key.startswith(tuple(f"models.{m}." for m in models))
+    def matches(self) -> list[Match]:
+        old, new = self.before.results.metrics, self.after.results.metrics
+        pairs = [
+            (Series(old_model, old_method), Series(new_model, new_method))
+            for old_model, new_model in _pair_up(old, new)
+            for old_method, new_method in _pair_up(old[old_model], new[new_model])
         ]
-
-    def added_and_removed(self) -> list[str]:
-        notes = []
-        for word, here, there in (
-            ("Added", self.after, self.before),
-            ("Removed", self.before, self.after),
-        ):
-            for model, methods in here.results.metrics.items():
-                if model not in there.results.metrics:
-                    notes.append(f"{word}: the model {model}.")
-                elif only := [method for method in methods if not there.results.has(model, method)]:
-                    notes.append(f"{word} for {model}: {', '.join(only)}.")
-        return notes
+        return [
+            Match(self.before, self.after, first, second, self.more_seeds)
+            for first, second in pairs
+            if self.only is None or (first == second and second in self.only)
+        ]
 
     @cached_property
     def moves(self) -> list[Move]:
-        """The worse first, then the better, each by how far it exceeds noise."""
-        old, new = self.before.results, self.after.results
-        values = {}
-        for key in ((*pair, metric) for pair in self.shared for metric in DRAWN):
-            a, b = old.value(*key), new.value(*key)
-            if a is not None and b is not None and abs(a - b) > 1e-12:
-                values[key] = (a, b)
-        if not values:
+        """Regressions, others that are worse, the better, the rest; each by its size in noise."""
+        moves = []
+        for match in self.matches:
+            for metric in self.metrics:
+                old = self.before.results.value(*match.old, metric)
+                new = self.after.results.value(*match.new, metric)
+                if old is not None and new is not None and abs(new - old) > 1e-12:
+                    moves.append(Move(match, metric, old, new, noise=0, seeds=0))
+        if not moves:
             return []
-        count = min(len(old.table), len(new.table))
-        # Draws of different rows are independent, which reversing one side makes sure of.
-        order = 1 if self.is_paired else -1
-        draws = [new.draws(*key)[:count] - old.draws(*key)[:count][::order] for key in values]
-        reaches = simultaneous_reach(np.array(draws))
-        moves = [
-            Move(key, a, b, noise, self._verdict(key[2], a, b, noise))
-            for (key, (a, b)), noise in zip(values.items(), reaches, strict=True)
+        draws = np.array([self._draws_of(move) for move in moves])
+        spreads = [
+            move.match.spreads(move.metric, variance_of(each))
+            for move, each in zip(moves, draws, strict=True)
         ]
+        seeded = {move.match.model for move, each in zip(moves, spreads, strict=True) if each}
+        bounds = bound_noise(draws, spreads, len(seeded))
+        judged = (
+            move._replace(noise=noise, seeds=max((s.seeds for s in each), default=0))
+            for move, noise, each in zip(moves, bounds, spreads, strict=True)
+        )
         return sorted(
-            moves,
-            key=lambda m: (
-                m.verdict != WORSE,
-                not m.is_real,
-                -abs(m.after - m.before) / (m.noise + 1e-12),
+            judged,
+            key=lambda move: (
+                not move.is_regression,
+                move.verdict != WORSE,
+                not move.is_real,
+                -abs(move.change) / (move.noise + 1e-12),
             ),
         )
 
-    def _verdict(self, metric: str, before: float, after: float, noise: float) -> str:
-        old, new = (
-            [s.provenance.settings[k] for k in ("bins", "strategy")]
-            for s in (self.before, self.after)
-        )
-        if metric == "ece" and old != new:
-            return "other bins"
-        if abs(after - before) <= noise:
-            return "within noise"
-        if abs(after - before) <= NEGLIGIBLE * abs(before):
-            return "negligible"
-        return BETTER if (after > before) == (metric in HIGHER_IS_BETTER) else WORSE
+    def _draws_of(self, move: Move) -> Floats:
+        old = self.before.results.draws(*move.match.old, move.metric)
+        new = self.after.results.draws(*move.match.new, move.metric)
+        count = min(len(old), len(new))
+        # Draws of different rows are independent, which reversing one side makes sure of.
+        return new[:count] - old[:count][:: 1 if move.match.is_paired else -1]
 
     @property
     def regressions(self) -> list[Move]:
-        return [move for move in self.moves if move.verdict == WORSE and move.key[2] in GUARDED]
+        return [move for move in self.moves if move.is_regression]
+
+    def shown_methods(self) -> list[str]:
+        """The uncalibrated scores, and the method that moved most."""
+        matches = [move.match for move in self.moves] + self.matches
+        methods = [match.method for match in matches]
+        others = [method for method in methods if method != RAW]
+        return [RAW, *others[:1]] if RAW in methods or not others else others[:1]
+
+    def changed_settings(self) -> list[Change]:
+        """Without those of a model or a calibrator that only one side has."""
+        old, new = self.before.settings, self.after.settings
+        lone = [
+            f"{group}.{name}."
+            for group in ("models", "calibrators")
+            for name in old[group].keys() ^ new[group].keys()
+        ]
+        old, new = flatten(old), flatten(new)
+        return [
+            Change(name, old.get(name), new.get(name))
+            for name in old | new
+            if old.get(name) != new.get(name) and not name.startswith(tuple(lone))
+        ]
+
+    def changed_inputs(self) -> list[Change]:
+        """The data, the code and the libraries."""
+        old, new = self.before.provenance, self.after.provenance
+        changes = [Change(CODE, old.code, new.code)]
+        if len(old.dataset) == len(new.dataset):  # version 0.2.0 kept another kind of digest
+            changes.insert(0, Change(DATASET, old.dataset[:16], new.dataset[:16]))
+        changes += [
+            Change(f"versions.{name}", old.versions[name], version)
+            for name, version in new.versions.items()
+            if name in old.versions
+        ]
+        return [change for change in changes if change.before != change.after]
+
+    def added_and_removed(self) -> list[str]:
+        notes = []
+        for word, side, matched in (
+            ("Added", self.after, {match.new for match in self.matches}),
+            ("Removed", self.before, {match.old for match in self.matches}),
+        ):
+            other = self.before if side is self.after else self.after
+            models_with: dict[str, list[str]] = {}
+            for model, methods in side.results.metrics.items():
+                lone = [method for method in methods if (model, method) not in matched]
+                if len(lone) == len(methods) and model not in other.results.metrics:
+                    notes.append(f"{word}: the model {model}.")
+                elif lone:
+                    models_with.setdefault(", ".join(lone), []).append(model)
+            notes += [f"{word} for {', '.join(v)}: {lone}." for lone, v in models_with.items()]
+        return notes
+
+
+def _pair_up(old: Collection[str], new: Collection[str]) -> list[tuple[str, str]]:
+    """Each name with itself. If each side has just one, as a sweep's jobs may, then those two."""
+    if len(old) == len(new) == 1:
+        return list(zip(old, new, strict=True))
+    return [(name, name) for name in new if name in old]
