@@ -16,4 +16,4 @@ from .methods import (
     out_of_fold_classes as out_of_fold_classes,
 )
 from .rows import ClassRows as ClassRows
-from .scores import ClassScores as ClassScores
+from .scores import ClassScores as ClassScores, RowSumError as RowSumError

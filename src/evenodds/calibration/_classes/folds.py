@@ -8,25 +8,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenodds._core import Floats, Indices, Rows, Scores
+from evenodds._core import Indices, Rows, Scores
 from evenodds.calibration._classes.rows import ClassRows
+from evenodds.calibration._classes.sample import Sample
 from evenodds.calibration._folds import fold_sums, shuffled_folds
 
 
 def class_folds(rows: ClassRows) -> Indices:
     """Each entry's fold. The rows of a cluster share one."""
-    return shuffled_folds(_keyed(rows))[0]
+    return shuffled_folds(_add_keys(rows, Sample.from_rows(rows)))[0]
 
 
-def fold_masses(rows: ClassRows) -> Floats:
-    """How much of each entry's weight is in each fold: shape (folds, entries)."""
-    keyed = _keyed(rows)
-    (sums,) = fold_sums(keyed, keyed.table("score"), np.arange(len(rows)), 1)
-    return np.asarray(sums[0])
+def sort_into_folds(rows: ClassRows) -> tuple[Sample, list[slice]]:
+    """The cases fold by fold, and where each fold lies. An entry with a count may be in several."""
+    sample = Sample.from_rows(rows)
+    keyed = _add_keys(rows, sample)
+    table = keyed.table("score")._replace(weight=sample.mass)
+    ((masses, _),) = fold_sums(keyed, table, np.arange(len(rows)), 1)
+    order = np.argsort(table.x)
+    folds, places = np.nonzero(masses[:, order])
+    entries = order[places]
+    ends = np.cumsum(np.bincount(folds)).tolist()
+    spans = [slice(*span) for span in zip([0, *ends], ends, strict=False) if span[0] < span[1]]
+    return sample.take(entries)._replace(mass=masses[folds, entries]), spans
 
 
-def _keyed(rows: ClassRows) -> Rows:
-    """Binary rows whose score is a number that equal rows share, to sort them by."""
+def _add_keys(rows: ClassRows, sample: Sample) -> Rows:
+    """Binary rows to deal out. Their score is a number that only equal rows share."""
     direction = np.random.default_rng(0).random(rows.scores.width)
-    key = np.einsum("ij,j->i", rows.scores.probability, direction) + rows.labels
+    key = np.einsum("j,ji->i", direction, sample.logits.clip(min=-1000)) + np.pi * rows.labels
     return replace(rows.design, scores=Scores(key, "margin"))

@@ -4,7 +4,7 @@ Arrays have a row for each class and a column for each case, in single precision
 sums over classes and the exponentials several times faster. Totals are kept in double precision.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -33,7 +33,8 @@ class Regression:
 
     `offset` and each own feature have shape (k, n), and `shared` (m, n). Coefficients have shape
     (k, 1 + len(own) + m), in that order, and so has `penalty`: the cost of each is its penalty
-    times half its square. An infinite penalty keeps a coefficient at zero.
+    times half its square. An infinite penalty keeps a coefficient at zero. If `common` is
+    given, the first own feature's coefficients are drawn to a common value, which has that penalty.
     """
 
     offset: Singles
@@ -41,6 +42,12 @@ class Regression:
     shared: Singles
     labels: Indices
     penalty: Floats
+    common: float = np.inf
+
+    def take(self, cases: slice) -> "Regression":
+        own = tuple(feature[:, cases] for feature in self.own)
+        offset, shared = self.offset[:, cases], self.shared[:, cases]
+        return replace(self, offset=offset, own=own, shared=shared, labels=self.labels[cases])
 
     def probabilities(self, coefficients: Floats) -> Singles:
         b = coefficients.astype(np.float32)
@@ -64,10 +71,12 @@ class Regression:
 
         def evaluate(b: Floats) -> tuple[float, Floats]:
             q = self.probabilities(b)
-            cost = np.vdot(ridge * b, b) / 2 - mass @ np.log(q.take(at_label))
+            pull = ridge * b
+            pull[:, 1] -= ridge[:, 1] * pull[:, 1].sum() / (ridge[:, 1].sum() + self.common)
+            cost = np.vdot(pull, b) / 2 - mass @ np.log(q.take(at_label))
             q.ravel()[at_label] -= 1
             q *= weight
-            return float(cost), self.sums(q) + ridge * b
+            return float(cost), self.sums(q) + pull
 
         b = np.zeros(self.penalty.shape)
         curvature = Curvature(self, weight)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evenodds._core import Floats, Indices
+from evenodds.calibration._classes.maps import ClassMap
 from evenodds.calibration._classes.regression import Singles
 from evenodds.calibration._classes.rows import ClassRows
 
@@ -33,6 +34,16 @@ class Sample(NamedTuple):
     def size(self) -> float:
         return float(self.mass.sum())
 
+    def take(self, cases: Indices | slice) -> "Sample":
+        logits = self.logits[:, cases] if isinstance(cases, slice) else self.logits.take(cases, 1)
+        return Sample(logits, self.labels[cases], self.mass[cases])
+
+    def without(self, fold: slice) -> Floats:
+        """The weights, with those of the fold at zero."""
+        mass = self.mass.copy()
+        mass[fold] = 0
+        return mass
+
     def at_labels(self, values: Singles) -> Singles:
         return values[self.labels, np.arange(len(self.labels))]
 
@@ -55,13 +66,16 @@ def _weighted_size(rows: ClassRows) -> float:
     return float(np.clip(1 / variance.mean(), 1, MOST_EVIDENCE))
 
 
-def design_effect(rows: ClassRows, probabilities: Singles) -> float:
+def design_effect(rows: ClassRows, fitted: ClassMap) -> float:
     """By how much clusters multiply the variance of the classes' residuals; at least 1."""
     if rows.clusters is None:
         return 1.0
+    expected = np.empty(rows.scores.score.shape, np.float32, order="F")
+    for part in rows.scores.chunks():
+        expected[part] = fitted(rows.scores.take(part))
     together = apart = 0.0
-    for column, expected in enumerate(probabilities):
-        residuals = (rows.labels == column) - expected.astype(float)
+    for column in range(rows.scores.width):
+        residuals = (rows.labels == column) - expected[:, column].astype(float)
         residuals -= np.average(residuals, weights=rows.mass)
         variance = rows.design.weighted(residuals**2, 2).sum()
         together += variance * rows.design.design_effect(residuals)

@@ -4,12 +4,11 @@ import numpy as np
 
 from evenodds._core import EvenoddsError
 from evenodds.calibration._classes.maps import Chain, ClassMap, Mixture, Softmax
-from evenodds.calibration._classes.regression import DEEPEST, Regression, normalise
+from evenodds.calibration._classes.regression import DEEPEST, Regression, Singles, normalise
 from evenodds.calibration._classes.rows import ClassRows
 from evenodds.calibration._classes.sample import Sample, design_effect
 
 MOST_MATRIX_CLASSES = 1200  # the saved matrix is then about 30 MB
-WARM_START_ROWS = 512
 TOLERANCE = 1e-3  # in nats of total log loss
 
 
@@ -34,7 +33,14 @@ def scaled(slope: float, width: int) -> Softmax:
     return Softmax(np.zeros(width), np.full(width, slope), np.empty(0))
 
 
-def inverse_temperature(sample: Sample) -> float:
+def to_bounded_logs(probabilities: Singles, floor: float) -> Singles:
+    """In place, the logarithms of what a `Mixture` with this floor makes of the probabilities."""
+    probabilities *= 1 - len(probabilities) * floor
+    probabilities += floor
+    return np.log(probabilities, out=probabilities)
+
+
+def inverse_temperature(sample: Sample, start: float = 1.0) -> float:
     """The positive slope with the least log loss.
 
     If no row is wrong, the loss falls for ever as the slope grows. One more row is then imagined,
@@ -46,17 +52,17 @@ def inverse_temperature(sample: Sample) -> float:
         shortfall = -sample.mass @ runner_up / (sample.size + 1)
     if not shortfall:
         return 1.0
-    return _match_shortfall(sample, float(shortfall))
+    return _match_shortfall(sample, float(shortfall), start)
 
 
-def _match_shortfall(sample: Sample, shortfall: float) -> float:
+def _match_shortfall(sample: Sample, shortfall: float, start: float) -> float:
     """The slope at which the label's logit is expected to fall as far below the top as it does.
 
     The logarithm of that expectation is nearly a line in the slope's, so Newton's method on the
     two needs few steps. Bisection catches those that overshoot.
     """
     logits, _, mass = sample
-    low, high, at = -80.0, 18.0, 0.0
+    low, high, at = -80.0, 18.0, float(np.log(start))
     for _ in range(100):
         z = logits * np.float32(np.exp(at))
         np.maximum(z, DEEPEST, out=z)
@@ -84,11 +90,9 @@ def _structured(rows: ClassRows, *, has_matrix: bool) -> ClassMap:
     sample, width = Sample.from_rows(rows), rows.scores.width
     slope = inverse_temperature(sample)
     u = normalise(np.multiply(sample.logits, np.float32(slope), out=sample.logits))
-    mass = sample.mass / design_effect(rows, u)
+    mass = sample.mass / design_effect(rows, scaled(slope, width))
     floor = float(1 / (mass.sum() + 1) / width)
-    u *= 1 - width * floor
-    u += floor
-    np.log(u, out=u)
+    u = to_bounded_logs(u, floor)
 
     shared = u if has_matrix else u[:0]
     across = np.full((width, len(shared)), 2.0 * width * (width - 1))

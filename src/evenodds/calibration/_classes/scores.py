@@ -16,6 +16,21 @@ SUM_SLACK = 0.02  # covers 16-bit floats
 CHUNK = 1 << 17  # scores at a time, so that the temporaries stay in cache
 
 
+class RowSumError(EvenoddsError):
+    """A row of probabilities whose total is further from 1 than rounding can explain."""
+
+    def __init__(self, row: int, total: float) -> None:
+        super().__init__(row, total)
+        self.row, self.total = row, total
+
+    def __str__(self) -> str:
+        return (
+            f"Row {self.row} of scores sums to {self.total:.4g}, but the probabilities of all "
+            "classes sum to 1. Give a column for every class. If each class was scored by itself, "
+            "divide each row by its sum; calibrate logits with score_type='margin'."
+        )
+
+
 @dataclass(frozen=True)
 class ClassScores:
     """Checked probabilities or logits of shape (n, k).
@@ -160,8 +175,4 @@ def _check_sums(scores: Floats) -> None:
                 break
     if gaps.max() > slack:
         row = np.argmax(gaps > slack)
-        raise EvenoddsError(
-            f"Row {row} of scores sums to {sums[row]:.4g}, but the probabilities of all classes "
-            "sum to 1. Give a column for every class. If each class was scored by itself, divide "
-            "each row by its sum; calibrate logits with score_type='margin'."
-        )
+        raise RowSumError(int(row), float(sums[row]))
