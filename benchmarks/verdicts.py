@@ -158,10 +158,14 @@ def gains(repeats=400):
     yield TextTable(["Brier score / log loss covered, %", *methods], rows)
 
 
-PARTS = {part.__name__: part for part in (verdicts, families, intervals, gains)}
+def print_parts(*parts):
+    """Print the parts that the command line names, or all."""
+    named = {part.__name__: part for part in parts}
+    for name in sys.argv[1:] or named:
+        print(to_markdown([Heading(name)]))
+        for block in named[name]():
+            print(to_markdown([block]), flush=True)
+
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or PARTS:
-        print(to_markdown([Heading(name)]))
-        for block in PARTS[name]():
-            print(to_markdown([block]), flush=True)
+    print_parts(verdicts, families, intervals, gains)

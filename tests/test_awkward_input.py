@@ -220,7 +220,7 @@ def test_containers_and_labels(wrap, labels, positive):
         ([0.1, 0.2], [1, 2], None, "pos_label"),
         ([0.1, 0.2, 0.3], [0, 1], None, "lengths differ: 3 scores, but 2"),
         ([], [], None, "empty"),
-        ([[0.9, 0.1], [0.2, 0.8]], [0, 1], None, r"\[:, 1\]"),
+        ([[0.9, 0.3], [0.2, 0.8]], [0, 1], None, "sums to 1.2"),
         ([10, 85], [0, 1], None, r"\[0\] is 10.0.*Divide percentages"),
         ([0.1, 0.2], [0, 1], [1, -2], r"\[1\] is -2.0.*cannot be negative"),
         ([0.1, 0.2], [0, 1], [0, 0], "Every sample_weight is zero"),

@@ -5,6 +5,8 @@ from .calibration import METHODS as METHODS, Calibrator as Calibrator
 from .metrics import (
     METRICS as METRICS,
     Audit as Audit,
+    ClassAudit as ClassAudit,
+    ClassVerdict as ClassVerdict,
     Interval as Interval,
     Reliability as Reliability,
     Verdict as Verdict,

@@ -1,5 +1,6 @@
 from .audit_figure import plot_audit as plot_audit
-from .audit_page import Source as Source, audit_blocks as audit_blocks
+from .audit_page import Source as Source
+from .audit_report import audit_blocks as audit_blocks
 from .canvas import (
     GREY as GREY,
     MARKERS as MARKERS,

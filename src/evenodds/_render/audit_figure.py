@@ -61,6 +61,9 @@ def _square(ax: Axes, low: float, high: float, is_log_odds: bool) -> None:
         axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.7g}%"))
     ax.plot([low, high], [low, high], color=GREY, linewidth=0.8, linestyle=":")
+    if is_log_odds:  # upright, a label as long as 99.9999% would push the axis's name out of view
+        for label in ax.get_yticklabels():
+            label.set(rotation=90, verticalalignment="center")
     scale = " (log-odds scale)" if is_log_odds else ""
     ax.set(xlim=(low, high), ylim=(low, high), ylabel="Observed rate")
     ax.set_xlabel(f"Predicted probability{scale}")

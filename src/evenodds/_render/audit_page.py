@@ -1,12 +1,12 @@
-"""The audit's report, as blocks for a page, a notebook or the terminal."""
+"""The audit's report on two classes, as blocks for a page, a notebook or the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from evenodds._render.page import Block, Bullets, Callout, Heading, Image, TextTable
 from evenodds._render.wording import interval, listed, measured, number, significant
-from evenodds.metrics import MEANINGS, Audit, Finding, Grade, Interval, Review
+from evenodds.metrics import Audit, BaseAudit, Conclusion, Finding, Grade, Interval, Review, Verdict
 
 SHOWN = (
     *("observed_expected", "calibration_in_the_large", "slope", "ici", "e50", "e90", "emax"),
@@ -17,6 +17,11 @@ SPREADS: dict[str | None, str] = {
     "too wide": "too spread out",
     "too narrow": "too close together",
 }
+DIAGRAM = (
+    "Calibrated scores follow the dotted diagonal. The line is a smooth estimate of the true "
+    "rate, with its pointwise 95% confidence band; it needs 10 rows of each class. Points are "
+    "grades, or else bins of equally many rows. The grey bars show where the scores lie."
+)
 FEW_CLUSTERS = 10
 COLUMNS = 4  # of scores in one table, so that it fits a printed page
 TONES = {"miscalibrated": "bad", "calibrated": "good", "undecided": "open"}
@@ -31,18 +36,23 @@ class Source(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def audit_blocks(found: Review, source: Source | None = None, *, figures: bool) -> list[Block]:
+def binary_blocks(found: Review, source: Source | None, figures: bool) -> list[Block]:
     audits = {name: each.audit for name, each in found.overall.items()}
     blocks: list[Block] = [Heading(f"Calibration of {listed(audits)}", 1)]
     for name, (_, verdict) in found.overall.items():
         named = f"{name}: " if len(audits) > 1 or source else ""
         blocks.append(Callout(f"{named}{verdict}", TONES[verdict.status]))
     if found.groups:
-        blocks.append(_group_summary(found))
-    blocks += _cautions(found)
+        statuses = {
+            group: [each.verdict.status for each in findings.values()]
+            for group, findings in found.groups.items()
+        }
+        blocks.append(group_summary(statuses))
+    first = next(iter(audits.values()))
+    blocks += [*_failed_grades(found), *cluster_caution(first)]
     if figures:
         blocks.append(_diagram(audits))
-    blocks += [_facts(next(iter(audits.values())), source), *_metrics(audits, found.draws)]
+    blocks += [_facts(first, source), *metric_blocks(audits, SHOWN, found.draws)]
     if differences := found.differences():
         header = ["paired difference", *next(iter(differences.values()))]
         rows = [
@@ -57,10 +67,10 @@ def audit_blocks(found: Review, source: Source | None = None, *, figures: bool) 
     for name, grades in found.grades.items():
         blocks += _grades(name, grades)
     blocks += _decisions(audits, found.threshold, figures)
-    return [*blocks, Heading("Method"), _method(found)]
+    return [*blocks, Heading("Method"), method_text(*next(iter(found.overall.values())))]
 
 
-def _cautions(found: Review) -> Iterator[Block]:
+def _failed_grades(found: Review) -> Iterator[Block]:
     for name in found.grades:
         if failed := found.failed_grades(name):
             told = (
@@ -69,7 +79,10 @@ def _cautions(found: Review) -> Iterator[Block]:
                 for each in failed
             )
             yield Callout(f"{name}: too many events in these grades: {listed(told)}.", "bad")
-    clusters = next(iter(found.overall.values())).audit.rows.cluster_count
+
+
+def cluster_caution(audit: Audit) -> Iterator[Block]:
+    clusters = audit.rows.cluster_count
     if clusters is not None and clusters < FEW_CLUSTERS:
         yield Callout(
             f"With only {clusters} clusters, the test can hardly see an error. To judge each of "
@@ -82,34 +95,35 @@ def _diagram(audits: dict[str, Audit]) -> Image:
     from evenodds._render.audit_figure import diagrams
     from evenodds._render.canvas import png
 
-    return Image(
-        png(diagrams(audits)),
-        "Calibrated scores follow the dotted diagonal. The line is a smooth estimate of the true "
-        "rate, with its pointwise 95% confidence band; it needs 10 rows of each class. Points are "
-        "grades, or else bins of equally many rows. The grey bars show where the scores lie.",
-    )
+    return Image(png(diagrams(audits)), DIAGRAM)
 
 
 def _facts(audit: Audit, source: Source | None) -> str:
     rows = audit.rows
     weighted = "" if rows.weights is None else " by weight"
+    share = f"{significant(100 * (audit['base_rate'] or 0), 4)}% positive{weighted}"
+    return describe_rows(audit, f"{rows.events:,} events: {share}", source)
+
+
+def describe_rows(audit: Audit, outcomes: str, source: Source | None) -> str:
+    rows = audit.rows
     clusters = "" if rows.clusters is None else f", in {rows.cluster_count:,} clusters"
-    facts = (
-        f"{rows.size:,} rows{clusters}, with {rows.events:,} events: "
-        f"{significant(100 * (audit['base_rate'] or 0), 4)}% positive{weighted}."
-    )
+    facts = f"{rows.size:,} rows{clusters}, with {outcomes}."
     return " ".join([f"{source.file}: {facts}", *source.notes]) if source else facts
 
 
-def _metrics(audits: dict[str, Audit], draws: int) -> Iterator[Block]:
-    found = {name: each.intervals(metrics=SHOWN, draws=draws) for name, each in audits.items()}
+def metric_blocks(
+    audits: Mapping[str, BaseAudit], shown: tuple[str, ...], draws: int
+) -> Iterator[Block]:
+    found = {name: each.intervals(metrics=shown, draws=draws) for name, each in audits.items()}
+    meanings = next(iter(audits.values())).meanings
     yield Heading("Metrics, with 95% intervals")
     for first in range(0, len(audits), COLUMNS):
         names = list(audits)[first : first + COLUMNS]
-        rows = [[m, *(measured(found[name][m]) for name in names), MEANINGS[m]] for m in SHOWN]
+        rows = [[m, *(measured(found[name][m]) for name in names), meanings[m]] for m in shown]
         yield TextTable(["metric", *names, "meaning"], rows)
     lacking: dict[str, dict[str, None]] = {}
-    for metric in SHOWN:
+    for metric in shown:
         for each in audits.values():
             if each[metric] is not None and (reason := each.why_no_interval(metric, draws=draws)):
                 lacking.setdefault(reason, {})[metric] = None
@@ -117,47 +131,43 @@ def _metrics(audits: dict[str, Audit], draws: int) -> Iterator[Block]:
         yield Bullets([f"No interval for {listed(names)}. {why}" for why, names in lacking.items()])
 
 
-def _p(value: float | None) -> str:
+def p_text(value: float | None) -> str:
     return "no test" if value is None else "< 0.001" if value < 0.001 else number(value, 3)
 
 
-def _group_summary(found: Review) -> Callout:
-    flagged = [
-        group
-        for group, findings in found.groups.items()
-        if any(each.verdict.status == "miscalibrated" for each in findings.values())
-    ]
+def group_summary(statuses: Mapping[str, Sequence[str]]) -> Callout:
+    flagged = [group for group, each in statuses.items() if "miscalibrated" in each]
     if not flagged:
-        return Callout(f"No clear error in any of the {len(found.groups)} groups.", "open")
+        return Callout(f"No clear error in any of the {len(statuses)} groups.", "open")
     names = "; ".join(flagged[:8]) + ("; and more" if len(flagged) > 8 else "")
-    return Callout(
-        f"Miscalibrated in {len(flagged)} of {len(found.groups)} groups: {names}.", "bad"
-    )
+    return Callout(f"Miscalibrated in {len(flagged)} of {len(statuses)} groups: {names}.", "bad")
+
+
+def level_ratios(found: Sequence[Finding], negatives: str) -> tuple[str, list[Interval]]:
+    """Observed over expected positives, with its name; or negatives, if those are rare in all."""
+    if all(verdict.rare_class == "negative" for _, verdict in found):
+        return f"observed / expected {negatives}", [verdict.ratio for _, verdict in found]
+    metric = "observed_expected"
+    return "observed / expected", [audit.intervals(metrics=(metric,))[metric] for audit, _ in found]
 
 
 def _groups(name: str, found: dict[str, Finding], source: Source, figures: bool) -> Iterator[Block]:
     verdicts = [each.verdict for each in found.values()]
-    ratio, ratios = "observed / expected negatives", [verdict.ratio for verdict in verdicts]
-    if any(verdict.rare_class != "negative" for verdict in verdicts):
-        ratio, metric = "observed / expected", "observed_expected"
-        ratios = [each.audit.intervals(metrics=(metric,))[metric] for each in found.values()]
+    ratio, ratios = level_ratios(list(found.values()), "negatives")
     panels = {ratio: ratios, "slope": [verdict.slope for verdict in verdicts]}
     yield Heading(f"{name} by {listed(source.by)}")
     if figures:
-        from evenodds._render.audit_figure import group_figure
-        from evenodds._render.canvas import png
-
-        figure = group_figure(list(found), [v.status for v in verdicts], panels, source.dates)
-        caption = (
-            "Level and slope in each group, with 95% intervals. Both are 1 if calibrated. A hollow "
-            "marker has too little behind it for an interval."
-        )
-        yield Image(png(figure), caption)
+        yield forest("in each group", list(found), verdicts, panels, source.dates)
     rows = [
         [
             *(group, f"{audit.rows.size:,}", f"{audit.rows.events:,}"),
-            *(measured(level), measured(verdict.slope), _gap(verdict.gap), _p(verdict.p_value)),
-            ", ".join(filter(None, [verdict.status, verdict.level, SPREADS.get(verdict.spread)])),
+            *(
+                measured(level),
+                measured(verdict.slope),
+                gap_text(verdict.gap),
+                p_text(verdict.p_value),
+            ),
+            status_text(verdict),
         ]
         for (group, (audit, verdict)), level in zip(found.items(), ratios, strict=True)
     ]
@@ -169,7 +179,28 @@ def _groups(name: str, found: dict[str, Finding], source: Source, figures: bool)
         yield "A number without an interval rests on too few events or clusters to be trusted."
 
 
-def _gap(gap: Interval) -> str:
+def forest(
+    subject: str,
+    names: Sequence[str],
+    verdicts: Sequence[Conclusion],
+    panels: Mapping[str, Sequence[Interval]],
+    dates: Sequence[date | None] | None = None,
+) -> Image:
+    from evenodds._render.audit_figure import group_figure
+    from evenodds._render.canvas import png
+
+    return Image(
+        png(group_figure(names, [each.status for each in verdicts], panels, dates)),
+        f"Level and slope {subject}, with 95% intervals. Both are 1 if calibrated. A hollow "
+        "marker has too little behind it for an interval.",
+    )
+
+
+def status_text(verdict: Verdict) -> str:
+    return ", ".join(filter(None, [verdict.status, verdict.level, SPREADS.get(verdict.spread)]))
+
+
+def gap_text(gap: Interval) -> str:
     if gap.low is None or gap.high is None:
         return "unknown"
     return f"{significant(100 * gap.low)} to {significant(100 * gap.high)}"
@@ -182,7 +213,7 @@ def _grades(name: str, grades: list[Grade]) -> Iterator[Block]:
         [
             *(grade.name, f"{grade.rows:,}", f"{grade.events:,}"),
             *(f"{significant(100 * share, 3)}%" for share in (grade.probability, grade.rate)),
-            *(_p(grade.p_value), _p(grade.corrected_p_value)),
+            *(p_text(grade.p_value), p_text(grade.corrected_p_value)),
         ]
         for grade in grades
     ]
@@ -213,10 +244,9 @@ def _decisions(audits: dict[str, Audit], threshold: float | None, figures: bool)
         )
 
 
-def _method(found: Review) -> str:
+def method_text(audit: Audit, verdict: Verdict) -> str:
     from importlib.metadata import version
 
-    audit, verdict = next(iter(found.overall.values()))
     corrected = (
         f" The {verdict.family:,} verdicts are corrected together: their p-values by Holm's rule, "
         "and their gaps by Bonferroni's."

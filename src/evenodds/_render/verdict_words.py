@@ -1,18 +1,78 @@
 """A verdict in plain words."""
 
-from evenodds._render.wording import chance, measured, significant
-from evenodds.metrics import Verdict
+from evenodds._render.wording import chance, listed, measured, significant
+from evenodds.metrics import ClassVerdict, Conclusion, GapVerdict, Verdict
+
+NAMED_CLASSES = 8
+CONFIDENCE = {"too high": "overconfident", "too low": "underconfident"}
+CONFIDENCE_SPREADS = {
+    "reversed": "surer rows are less often right",
+    "too wide": "confidence varies too much",
+    "too narrow": "confidence varies too little",
+}
 
 
-def verdict_text(verdict: Verdict) -> str:
-    return " ".join(filter(None, [_conclusion(verdict), _level(verdict), _slope(verdict)]))
+def verdict_text(verdict: Conclusion) -> str:
+    if isinstance(verdict, ClassVerdict):
+        return " ".join([class_headline(verdict), *class_parts(verdict)])
+    if isinstance(verdict, Verdict):
+        return " ".join([_conclusion(verdict), _level(verdict), _slope(verdict)])
+    assert isinstance(verdict, GapVerdict)
+    return _conclusion(verdict)
+
+
+def class_headline(verdict: ClassVerdict) -> str:
+    if verdict.status == "calibrated":
+        return "Calibrated, in the top label and over all classes."
+    if verdict.status == "undecided":
+        return "Undecided: these rows show no clear error, but cannot rule one out."
+    return f"Miscalibrated {faulty_parts(verdict)}."
+
+
+def faulty_parts(verdict: ClassVerdict) -> str:
+    """Where the scores are miscalibrated; empty if nowhere."""
+    top, flagged = verdict.top_label, len(verdict.miscalibrated_classes)
+    places = []
+    if top.status == "miscalibrated":
+        places.append("in the top label" + (f" ({CONFIDENCE[top.level]})" if top.level else ""))
+    if flagged:
+        places.append(f"in {flagged:,} of {len(verdict.classes):,} classes")
+    elif verdict.classwise.status == "miscalibrated":
+        places.append("over all classes together")
+    return listed(places) if places else ""
+
+
+def class_parts(verdict: ClassVerdict) -> list[str]:
+    """A few sentences on each part of the verdict."""
+    flagged = list(map(str, verdict.miscalibrated_classes))
+    singles = "none is clearly miscalibrated."
+    if len(flagged) > NAMED_CLASSES:
+        flagged[NAMED_CLASSES:] = [f"{len(flagged) - NAMED_CLASSES:,} more"]
+    if flagged:
+        singles = f"{listed(flagged)} {'is' if len(flagged) == 1 else 'are'} miscalibrated."
+    return [
+        f"Top label: {_conclusion(verdict.top_label)} {_confidence(verdict.top_label)}",
+        f"All classes together: {_conclusion(verdict.classwise)}",
+        f"Single classes: {singles}",
+    ]
+
+
+def _confidence(top: Verdict) -> str:
+    outcome = "wrong" if top.rare_class == "negative" else "right"
+    observed, expected = (significant(x, 3) for x in (top.observed, top.expected))
+    judged = f", so it is {CONFIDENCE[top.level]}" if top.level else ""
+    spread = f", so {CONFIDENCE_SPREADS[top.spread]}" if top.spread else ""
+    return (
+        f"It is {outcome} {observed} times for {expected} expected{judged}. "
+        f"Slope: {measured(top.slope)}{spread}."
+    )
 
 
 def _points(gap: float) -> str:
     return significant(100 * gap)
 
 
-def _conclusion(verdict: Verdict) -> str:
+def _conclusion(verdict: GapVerdict) -> str:
     estimate, low, high = verdict.gap
     tolerance = f"{_points(verdict.tolerance)} percentage points"
     test = "no test applies" if verdict.p_value is None else chance(verdict.p_value)

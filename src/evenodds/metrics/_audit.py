@@ -1,30 +1,21 @@
 """The audit: how good, and how well calibrated, some probabilities are."""
 
 import math
-from collections.abc import Iterable, Mapping
+from abc import ABC, abstractmethod
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._core import (
-    EvenoddsError,
-    Floats,
-    Rows,
-    ScoreType,
-    Strategy,
-    check_bins,
-    unknown,
-    write_text,
-)
+from evenodds._core import EvenoddsError, Floats, Rows, Strategy, check_bins, unknown, write_text
 from evenodds.metrics._bootstrap import bootstrap, check_draws
 from evenodds.metrics._decisions import NetBenefit, net_benefit
 from evenodds.metrics._estimates import Estimates
 from evenodds.metrics._evidence import Evidence
-from evenodds.metrics._glossary import MEANINGS, METRICS
+from evenodds.metrics._glossary import MEANINGS
 from evenodds.metrics._grades import Grade, grade_table, split_grades
 from evenodds.metrics._interval import Interval, defined
 from evenodds.metrics._reliability import (
@@ -35,11 +26,14 @@ from evenodds.metrics._reliability import (
 )
 from evenodds.metrics._samples import merged_bins, spiegelhalter_sums
 from evenodds.metrics._significance import calibration_tests
-from evenodds.metrics._verdict import Verdict, judge
+from evenodds.metrics._verdict import Conclusion, Verdict, judge
 
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
+
+    from evenodds.metrics._class_review import ClassReview
+    from evenodds.metrics._review import Review
 
 CHUNK = 1 << 13  # rows at a time, so that the temporaries stay in cache
 
@@ -49,12 +43,158 @@ class TestResult(NamedTuple):
     p_value: float | None
 
 
-class Audit:
-    """Metrics of one set of probabilities; see `audit`. An undefined value is None."""
+class BaseAudit(ABC):
+    """What the audits of two classes and of several do alike."""
 
-    def __init__(self, rows: Rows, bins: int = 10, strategy: Strategy = "uniform") -> None:
+    meanings: ClassVar[dict[str, str]]
+
+    def __init__(self, rows: Any, bins: int = 10, strategy: Strategy = "uniform") -> None:
         check_bins(bins, strategy)
         self.rows, self.bins, self.strategy = rows, bins, strategy
+
+    @property
+    @abstractmethod
+    def _estimates(self) -> Any:
+        """An object with `value`, `interval` and `minus`."""
+
+    @property
+    @abstractmethod
+    def _plotted(self) -> "Audit": ...
+
+    @abstractmethod
+    def _review(self, name: str, tolerance: float | None) -> "Review | ClassReview": ...
+
+    @abstractmethod
+    def verdict(self, tolerance: float | None = None) -> Conclusion: ...
+
+    def _checked(self, metrics: tuple[str, ...] | None, draws: int = 0) -> tuple[str, ...]:
+        """Those metrics, or all."""
+        for metric in metrics or ():
+            if metric not in self.meanings:
+                raise unknown("metric", metric, self.meanings)
+        if draws != 0:
+            check_draws(draws)
+        return tuple(self.meanings) if metrics is None else metrics
+
+    def __getitem__(self, metric: str) -> float | None:
+        """One metric, computed when it is first asked for."""
+        self._checked((metric,))
+        return defined(self._estimates.value(metric))
+
+    def to_dict(self) -> dict[str, float | None]:
+        """Every metric's point value."""
+        return {metric: self[metric] for metric in self.meanings}
+
+    def __repr__(self) -> str:
+        lines = (
+            f"{name:<25} {'undefined' if value is None else format(value, '.4g')}"
+            for name, value in self.to_dict().items()
+        )
+        return "\n".join([str(self.verdict()), *lines])
+
+    def intervals(
+        self,
+        *,
+        metrics: tuple[str, ...] | None = None,
+        draws: int = 1000,
+        level: float = 0.95,
+        seed: int = 0,
+    ) -> dict[str, Interval]:
+        """Each metric with its interval, whose ends are None where `why_no_interval` says why.
+
+        Most are closed forms. `draws` and `seed` set the simulated noise behind those of
+        smooth_ece, miscalibration, discrimination, ici, e50 and e90; 0 draws leaves those out.
+        """
+        metrics = self._checked(metrics, draws)
+        return {name: self._estimates.interval(name, level, draws, seed)[0] for name in metrics}
+
+    def why_no_interval(self, metric: str, *, draws: int = 1000) -> str | None:
+        """Why the metric has no interval on these rows; None if it has one."""
+        self._checked((metric,), draws)
+        reason: str | None = self._estimates.interval(metric, draws=draws)[1]
+        return reason
+
+    def difference(
+        self,
+        other: Self,
+        *,
+        metrics: tuple[str, ...] | None = None,
+        draws: int = 1000,
+        level: float = 0.95,
+        seed: int = 0,
+    ) -> dict[str, Interval]:
+        """This audit's metrics minus another's of the same rows, with paired intervals."""
+        metrics = self._checked(metrics, draws)
+        self._check_paired(other)
+        return {
+            name: self._estimates.minus(other._estimates, name, level, draws, seed)
+            for name in metrics
+        }
+
+    def _check_paired(self, other: Self) -> None:
+        if type(other) is not type(self):
+            raise EvenoddsError("A paired interval needs two audits with the same classes.")
+        for part in ("labels", "weights", "counts", "clusters"):
+            if not np.array_equal(getattr(self.rows, part), getattr(other.rows, part)):
+                raise EvenoddsError(
+                    f"The two audits differ in their {part}. "
+                    "A paired interval needs the same rows in the same order."
+                )
+
+    def to_frame(self, *, draws: int = 1000, level: float = 0.95, seed: int = 0) -> "pl.DataFrame":
+        """A polars table: metric, estimate, low, high, meaning, and why it has no interval."""
+        import polars as pl
+
+        metrics = self._checked(None, draws)
+        found = {name: self._estimates.interval(name, level, draws, seed) for name in metrics}
+        numbers = dict.fromkeys(Interval._fields, pl.Float64)
+        return pl.DataFrame(
+            [(name, *ends, self.meanings[name], reason) for name, (ends, reason) in found.items()],
+            {"metric": pl.String, **numbers, "meaning": pl.String, "no_interval": pl.String},
+            orient="row",
+        )
+
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
+        """Draw the report's diagram, by default on pyplot's current axes."""
+        from evenodds._render import plot_audit
+
+        return plot_audit(self._plotted, ax, **style)
+
+    def to_html(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        name: str = "the scores",
+        tolerance: float | None = None,
+    ) -> str:
+        """The report as one self-contained page, which is also written to `path` if given."""
+        from evenodds._render import audit_blocks, to_html
+
+        page = to_html(audit_blocks(self._review(name, tolerance), figures=True))
+        if path is not None:
+            write_text(Path(path), page)
+        return page
+
+    def _repr_html_(self) -> str:
+        from evenodds._render import audit_blocks, to_html_fragment
+
+        return to_html_fragment(audit_blocks(self._review("the scores", None), figures=True))
+
+
+class Audit(BaseAudit):
+    """Metrics of one set of probabilities; see `audit`. An undefined value is None."""
+
+    rows: Rows
+    meanings = MEANINGS
+
+    @property
+    def _plotted(self) -> "Audit":
+        return self
+
+    def _review(self, name: str, tolerance: float | None) -> "Review":
+        from evenodds.metrics._review import review
+
+        return review({name: self}, tolerance=tolerance)
 
     @cached_property
     def _evidence(self) -> Evidence:
@@ -78,23 +218,14 @@ class Audit:
             return float(sums[0] / np.sqrt(sums[1]))
 
     def __getitem__(self, metric: str) -> float | None:
-        """One metric, computed when it is first asked for."""
-        _known((metric,))
-        return defined(self._z if metric == "spiegelhalter_z" else self._estimates.value(metric))
+        return defined(self._z) if metric == "spiegelhalter_z" else super().__getitem__(metric)
 
     def to_dict(self) -> dict[str, float | None]:
         """Every metric's point value, and the p-values of the two classical tests."""
-        return {metric: self[metric] for metric in METRICS} | {
+        return super().to_dict() | {
             "spiegelhalter_p": self.spiegelhalter().p_value,
             "hosmer_lemeshow_p": self.hosmer_lemeshow().p_value,
         }
-
-    def __repr__(self) -> str:
-        lines = (
-            f"{name:<25} {'undefined' if value is None else format(value, '.4g')}"
-            for name, value in self.to_dict().items()
-        )
-        return "\n".join([str(self.verdict()), *lines])
 
     def verdict(self, tolerance: float | None = None) -> Verdict:
         """Whether the probabilities are miscalibrated, calibrated, or the rows cannot tell.
@@ -104,12 +235,13 @@ class Audit:
 
         Examples
         --------
+        >>> from evenodds import audit
         >>> audit([1, 0], [0.01, 0.01], counts=[200, 9800]).verdict().status
         'miscalibrated'
         >>> audit([1, 0], [0.01, 0.01], counts=[2, 98]).verdict().status
         'undecided'
         """
-        return verdicts([self], tolerance)[0]
+        return judge([self._estimates], tolerance)[0]
 
     def p_value(self) -> float | None:
         """Of "the probabilities are exactly calibrated": in level, slope and shape."""
@@ -139,52 +271,9 @@ class Audit:
         """The calibration slope with its interval."""
         return self._estimates.interval("slope", level)[0]
 
-    def intervals(
-        self,
-        *,
-        metrics: tuple[str, ...] = METRICS,
-        draws: int = 1000,
-        level: float = 0.95,
-        seed: int = 0,
-    ) -> dict[str, Interval]:
-        """Each metric with its interval, whose ends are None where `why_no_interval` says why.
-
-        Most are closed forms. `draws` and `seed` set the simulated noise behind those of
-        smooth_ece, miscalibration, discrimination, ici, e50 and e90; 0 draws leaves those out.
-        """
-        _check(metrics, draws)
-        return {name: self._estimates.interval(name, level, draws, seed)[0] for name in metrics}
-
-    def why_no_interval(self, metric: str, *, draws: int = 1000) -> str | None:
-        """Why the metric has no interval on these rows; None if it has one."""
-        _check((metric,), draws)
-        return self._estimates.interval(metric, draws=draws)[1]
-
-    def difference(
-        self,
-        other: "Audit",
-        *,
-        metrics: tuple[str, ...] = METRICS,
-        draws: int = 1000,
-        level: float = 0.95,
-        seed: int = 0,
-    ) -> dict[str, Interval]:
-        """This audit's metrics minus another's of the same rows, with paired intervals."""
-        _check(metrics, draws)
-        for part in ("labels", "weights", "counts", "clusters"):
-            if not np.array_equal(getattr(self.rows, part), getattr(other.rows, part)):
-                raise EvenoddsError(
-                    f"The two audits differ in their {part}. "
-                    "A paired interval needs the same rows in the same order."
-                )
-        return {
-            name: self._estimates.minus(other._estimates, name, level, draws, seed)
-            for name in metrics
-        }
-
     def draws(self, metrics: tuple[str, ...], draws: int, seed: int = 0) -> dict[str, Floats]:
         """Bootstrap draws. Those of two audits of the same rows pair up, given the same seed."""
-        _known(metrics)
+        self._checked(metrics)
         return bootstrap(
             [self.rows], metrics, bins=self.bins, strategy=self.strategy, draws=draws, seed=seed
         )[0]
@@ -206,6 +295,7 @@ class Audit:
 
         Examples
         --------
+        >>> from evenodds import audit
         >>> audit([0, 0, 1, 1], [0.1, 0.6, 0.7, 0.8]).net_benefit([0.5]).model
         array([0.25])
         """
@@ -218,6 +308,7 @@ class Audit:
 
         Examples
         --------
+        >>> from evenodds import audit
         >>> (grade,) = audit([1, 0], [0.01, 0.01], counts=[4, 96]).grades()
         >>> grade.events, round(grade.p_value, 4)
         (4, 0.0184)
@@ -227,119 +318,3 @@ class Audit:
     @property
     def distinct_scores(self) -> int:
         return len(self._evidence.p)
-
-    def to_frame(self, *, draws: int = 1000, level: float = 0.95, seed: int = 0) -> "pl.DataFrame":
-        """A polars table: metric, estimate, low, high, meaning, and why it has no interval."""
-        import polars as pl
-
-        _check(METRICS, draws)
-        found = {name: self._estimates.interval(name, level, draws, seed) for name in METRICS}
-        numbers = dict.fromkeys(Interval._fields, pl.Float64)
-        return pl.DataFrame(
-            [(name, *ends, MEANINGS[name], reason) for name, (ends, reason) in found.items()],
-            {"metric": pl.String, **numbers, "meaning": pl.String, "no_interval": pl.String},
-            orient="row",
-        )
-
-    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
-        """Draw the report's diagram, by default on pyplot's current axes."""
-        from evenodds._render import plot_audit
-
-        return plot_audit(self, ax, **style)
-
-    def to_html(
-        self,
-        path: str | PathLike[str] | None = None,
-        *,
-        name: str = "the scores",
-        tolerance: float | None = None,
-    ) -> str:
-        """The report as one self-contained page, which is also written to `path` if given."""
-        from evenodds._render import audit_blocks, to_html
-        from evenodds.metrics._review import review
-
-        page = to_html(audit_blocks(review({name: self}, tolerance=tolerance), figures=True))
-        if path is not None:
-            write_text(Path(path), page)
-        return page
-
-    def _repr_html_(self) -> str:
-        from evenodds._render import audit_blocks, to_html_fragment
-        from evenodds.metrics._review import review
-
-        return to_html_fragment(audit_blocks(review({"the scores": self}), figures=True))
-
-
-def verdicts(audits: Iterable[Audit], tolerance: float | None = None) -> list[Verdict]:
-    """The verdicts of several groups or columns, corrected together.
-
-    Examples
-    --------
-    >>> months = [audit([1, 0], [0.1, 0.1], counts=[n, 1000 - n]) for n in (95, 122, 160)]
-    >>> [verdict.status for verdict in verdicts(months)]
-    ['undecided', 'undecided', 'miscalibrated']
-    """
-    if isinstance(audits, Mapping):
-        raise EvenoddsError("verdicts takes a list of audits. From a dict, pass its values().")
-    return judge([each._estimates for each in audits], tolerance)
-
-
-def _known(metrics: tuple[str, ...]) -> None:
-    for metric in metrics:
-        if metric not in METRICS:
-            raise unknown("metric", metric, METRICS)
-
-
-def _check(metrics: tuple[str, ...], draws: int) -> None:
-    _known(metrics)
-    if draws != 0:
-        check_draws(draws)
-
-
-def audit(
-    labels: ArrayLike,
-    probabilities: ArrayLike,
-    bins: int = 10,
-    strategy: Strategy = "uniform",
-    *,
-    sample_weight: ArrayLike | None = None,
-    counts: ArrayLike | None = None,
-    clusters: ArrayLike | None = None,
-    score_type: ScoreType = "probability",
-    pos_label: object = None,
-) -> Audit:
-    """Measure probabilities against outcomes.
-
-    Parameters
-    ----------
-    labels, probabilities : array-like of shape (n,) or (n, 1)
-        The outcomes, and each row's probability of the positive class.
-    bins, strategy : int, {"uniform", "quantile"}
-        Equal-width or equal-count bins, for ECE, MCE, Hosmer-Lemeshow and the binned curve.
-    sample_weight : array-like of shape (n,)
-        Sampling weights, which may depend on the label. Each row is still one observation.
-    counts : array-like of shape (n,)
-        How many identical rows each row stands for.
-    clusters : array-like of shape (n,)
-        A name shared by rows that are not independent, such as one patient's or one day's.
-    score_type : {"probability", "margin"}
-        Margins are read as log-odds.
-    pos_label : object
-        The positive class. Not needed for 0/1, -1/1, true/false or yes/no.
-
-    Examples
-    --------
-    >>> found = audit([0, 0, 1, 1], [0.25, 0.5, 0.5, 0.75])
-    >>> found["brier"], found["auc"]
-    (0.15625, 0.875)
-    """
-    rows = Rows.from_arrays(
-        probabilities,
-        labels,
-        sample_weight,
-        counts=counts,
-        clusters=clusters,
-        score_type=score_type,
-        pos_label=pos_label,
-    )
-    return Audit(rows, bins, strategy)

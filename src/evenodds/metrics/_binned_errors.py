@@ -67,15 +67,19 @@ class Gaps(NamedTuple):
         """The most that noise adds to the mean gap, on average."""
         return math.sqrt(2 / math.pi) * float(self.doubts.sum())
 
-    def mean_bounds(self, level: float) -> tuple[float, float]:
-        evidence, quantile = self.evidence, self.evidence.quantile(level)
-        sizes = np.abs(self.gaps) / self.weight
+    def mean_variance(self) -> float:
+        evidence, sizes = self.evidence, np.abs(self.gaps) / self.weight
         variance = float(self.errors @ self.errors)
         # Another sample would also share its rows out differently among the bins.
         variance += float(self.weight @ (sizes - self.mean_gap()) ** 2) / (evidence.freedom + 1)
         if evidence.rows.clusters is not None:  # then the bins' noise is correlated
             for signs in (np.sign(self.gaps), np.ones(len(self.gaps))):
                 variance = max(variance, evidence.spread(self.influence(signs)).variance)
+        return variance
+
+    def mean_bounds(self, level: float) -> tuple[float, float]:
+        evidence, variance = self.evidence, self.mean_variance()
+        quantile = evidence.quantile(level)
         low = self.mean_gap() - self.bias() - quantile * math.sqrt(variance)
         # The gap in level is no larger and has no such bias. A second look is held to more.
         in_level = abs(self.gaps.sum()) - evidence.quantile(1 - (1 - level) / 4) * variance**0.5
@@ -109,3 +113,32 @@ class Gaps(NamedTuple):
         )
         sizes = np.abs(self.gaps)
         return max((sizes - reach) / self.weight), max((sizes + reach) / self.weight)
+
+
+class ClassGaps:
+    """The sum of several classes' mean gaps. It keeps a few numbers of each, and not its rows."""
+
+    def __init__(self) -> None:
+        self.each: list[float] = []
+        self._bias = self._noise = self._errors = 0.0
+
+    def add(self, gaps: Gaps) -> None:
+        self.each.append(gaps.mean_gap())
+        self._bias += gaps.bias()
+        self._noise += float(gaps.errors @ gaps.errors)
+        self._errors += math.sqrt(gaps.mean_variance())
+
+    @property
+    def total(self) -> float:
+        return sum(self.each)
+
+    def bounds(self, evidence: Evidence, level: float) -> Floats:
+        """`evidence` is any about the same rows, and tells their number and weights."""
+        variance = self._errors**2  # clusters may move all classes together
+        if evidence.rows.clusters is None:
+            # A row's outcome moves two classes' gaps, and its own gaps add up to at most 2.
+            variance = min(variance, 2 * self._noise + 2 * self.total / (evidence.freedom + 1))
+        quantile = evidence.quantile(level)
+        down = self._bias + quantile * math.sqrt(variance)
+        up = allowance(variance, 2 * evidence.step, quantile)
+        return np.array([self.total - down, self.total + up])

@@ -1,9 +1,11 @@
 """Every metric with its interval, and paired differences: which method serves which metric."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evenodds.metrics._binned_errors import Gaps, allowance
 from evenodds.metrics._evidence import Evidence, Outcomes
@@ -26,12 +28,29 @@ RANGES = {
 }
 
 
-def held(value: float, bounds: tuple[float, float], limits: tuple[float, float]) -> Interval:
-    """An interval that holds its estimate, and stays within the values that are possible."""
-    low, high = np.clip(bounds, *limits)
+def bounded(
+    value: float, find_bounds: Callable[[], ArrayLike], limits: tuple[float, float] = (0, 1)
+) -> tuple[Interval, str | None]:
+    """An interval that holds its estimate and stays within the limits; or the reason for none."""
+    if defined(value) is None:
+        return Interval(None, None, None), "It is undefined for these rows."
+    try:
+        low, high = np.clip(find_bounds(), *limits)
+    except NoIntervalError as reason:
+        return Interval(value, None, None), str(reason)
     if not np.isfinite(high - low):
-        raise NoIntervalError("These rows do not bound it.")
-    return Interval(value, min(value, float(low)), max(value, float(high)))
+        return Interval(value, None, None), "These rows do not bound it."
+    return Interval(value, min(value, float(low)), max(value, float(high))), None
+
+
+def spanned(ours: Interval, theirs: Interval) -> Interval:
+    """The difference of two estimates, over all that their intervals allow."""
+    change = None
+    if ours.estimate is not None and theirs.estimate is not None:
+        change = defined(ours.estimate - theirs.estimate)
+    if ours.low is None or ours.high is None or theirs.low is None or theirs.high is None:
+        return Interval(change, None, None)
+    return Interval(change, ours.low - theirs.high, ours.high - theirs.low)
 
 
 class Estimates:
@@ -51,7 +70,7 @@ class Estimates:
         return self._values[metric]
 
     @cached_property
-    def _gaps(self) -> Gaps:
+    def gaps(self) -> Gaps:
         return Gaps.of(self.evidence, self.evidence.apart.cuts())
 
     def interval(
@@ -60,14 +79,8 @@ class Estimates:
         """The interval, and the reason if it has no ends."""
         tails(level)
         if (key := (metric, level, draws, seed)) not in self._found:
-            value = defined(self.value(metric))
-            try:
-                if value is None:
-                    raise NoIntervalError("It is undefined for these rows.")
-                bounds = self._bounds(value, *key)
-                self._found[key] = held(value, bounds, RANGES.get(metric, (0, 1))), None
-            except NoIntervalError as reason:
-                self._found[key] = Interval(value, None, None), str(reason)
+            value, limits = self.value(metric), RANGES.get(metric, (0, 1))
+            self._found[key] = bounded(value, lambda: self._bounds(value, *key), limits)
         return self._found[key]
 
     def _bounds(
@@ -82,11 +95,11 @@ class Estimates:
         )
         match metric:
             case "ece":
-                return self._gaps.mean_bounds(level)
+                return self.gaps.mean_bounds(level)
             case "mce":
-                return self._gaps.greatest_bounds(level)
+                return self.gaps.greatest_bounds(level)
             case "ece_debiased":
-                return self._gaps.root_mean_square_bounds(level)
+                return self.gaps.root_mean_square_bounds(level)
             case "smooth_ece":
                 return noise.smooth_ece(value)
             case "miscalibration":
@@ -104,7 +117,7 @@ class Estimates:
 
     def _row_influence(self, metric: str) -> Outcomes:
         if metric == "ece":
-            outcomes = self._gaps.influence(np.sign(self._gaps.gaps))
+            outcomes = self.gaps.influence(np.sign(self.gaps.gaps))
         else:
             outcomes = influence(self.evidence, metric, self.value(metric))
         return outcomes.take(self.evidence.places)
@@ -113,14 +126,11 @@ class Estimates:
         self, other: "Estimates", metric: str, level: float, draws: int, seed: int
     ) -> Interval:
         """The paired difference from another audit of the same rows."""
-        ours, theirs = (each.interval(metric, level, draws, seed)[0] for each in (self, other))
-        change = defined(self.value(metric) - other.value(metric))
-        if change is None or ours.low is None or theirs.low is None:
-            return Interval(change, None, None)
-        assert ours.high is not None
-        assert theirs.high is not None
-        if metric not in (*INFLUENCES, "ece"):  # no sum over the rows describes their noise
-            return Interval(change, ours.low - theirs.high, ours.high - theirs.low)
+        widest = spanned(*(each.interval(metric, level, draws, seed)[0] for each in (self, other)))
+        change = widest.estimate
+        is_sum = metric in (*INFLUENCES, "ece")  # a sum over the rows describes its noise
+        if change is None or widest.low is None or not is_sum:
+            return widest
         try:
             quantile = self.evidence.quantile(level, by_class=metric in BY_CLASS)
             paired = self._row_influence(metric).minus(other._row_influence(metric))
@@ -128,10 +138,9 @@ class Estimates:
             return Interval(change, None, None)
         spread = self.evidence.row_spread(paired)
         if metric != "ece":
-            down, up = spread.reaches(quantile)
-            return Interval(change, change - down, change + up)
+            return Interval(change, *spread.around(change, quantile))
         # Where a gap's sign is in doubt, its noise need not cancel, and can raise either ECE.
-        doubts = np.append(self._gaps.doubts, other._gaps.doubts)
+        doubts = np.append(self.gaps.doubts, other.gaps.doubts)
         reach = allowance(spread.variance + float(doubts @ doubts), self.evidence.step, quantile)
-        low, high = change - reach - self._gaps.bias(), change + reach + other._gaps.bias()
+        low, high = change - reach - self.gaps.bias(), change + reach + other.gaps.bias()
         return Interval(change, low, high)

@@ -57,6 +57,11 @@ class Spread(NamedTuple):
 
         return reach(-self.skew, self.fall), reach(self.skew, self.rise)
 
+    def around(self, value: float, quantile: float) -> tuple[float, float]:
+        """The ends of that interval."""
+        down, up = self.reaches(quantile)
+        return value - down, value + up
+
 
 class Evidence:
     """Rows pooled by forecast, with the noise of sums over them."""
@@ -224,6 +229,16 @@ class Evidence:
             if together > variance:
                 variance, skew = float(together), float(sums**2 @ sums)
         return Spread(variance, skew, *self._steps(outcomes, rows.weighted(np.ones(len(rows)))))
+
+    def row_mean(self, values: Outcomes) -> float:
+        """The mean of the values, which are for each row, of the outcomes that happened."""
+        happened = np.where(self.rows.labels, values.positive, values.negative)
+        return float(self.rows.weighted(happened).sum() / self.total)
+
+    def mean_spread(self, values: Outcomes) -> Spread:
+        """The noise of that mean."""
+        mean = self.row_mean(values)
+        return self.row_spread(Outcomes(*((each - mean) / self.total for each in values)))
 
     def _steps(self, outcomes: Outcomes, weight: Floats) -> tuple[float, float]:
         """The root-mean-square, over the rows, of the worse outcome's effect in each direction."""

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenodds._core import Floats, Rows, Scores, entries_at
-from evenodds.calibration import Method, out_of_fold
+from evenodds._core import Floats, Rows, Scores, Strategy, entries_at
+from evenodds.calibration import ClassRows, Method, fit_classes, out_of_fold, out_of_fold_classes
+from evenodds.metrics._class_estimates import Rivals
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._interval import Interval, NoIntervalError
 from evenodds.metrics._samples import Forecasts
 
 MOST_ROWS = 100_000  # of each class; more would only cost time
+MOST_SCORES = 5_000_000  # rows times classes, where there are several
 LEAST_PARAMETERS = 3
 TRAINING_SHARE = 0.8
 
@@ -41,34 +43,69 @@ def expected_gain(method: Method, rows: Rows, level: float = 0.95) -> Gain:
     used = _bounded(rows)
     held, inside = out_of_fold(method, used), method.fit(used).predict(used.scores.score)
     evidence = Evidence(replace(used, scores=Scores(held, "probability")), 1, "uniform")
-    shares = used.weighted(np.ones(len(used))) / evidence.total
-    doubt = shares * inside * (1 - inside)
-    # The cost of one parameter, in log loss and in Brier score.
+    losses = [
+        [_losses(p, part) for p in (used.scores.probability, held, inside)]
+        for part in ("squared_errors", "log_losses")
+    ]
+    return _gain(evidence, losses, _costs(evidence, inside), rows.size, level)
+
+
+def expected_class_gain(
+    method: str,
+    rows: ClassRows,
+    *,
+    bins: int = 10,
+    strategy: Strategy = "uniform",
+    level: float = 0.95,
+) -> Gain:
+    """`expected_gain` for several classes."""
+    used = _bounded_classes(rows)
+    held = out_of_fold_classes(method, used, bins=bins, strategy=strategy)
+    inside = fit_classes(method, used, bins=bins, strategy=strategy).predict(used.scores.score)
+    top = used.top_label()
+    judged = replace(top, scores=Scores(held.max(axis=1), "probability"))
+    evidence, rivals = Evidence(judged, 1, "uniform"), Rivals.of(used)
+    losses = [
+        [rivals.losses(metric, p) for p in (used.scores.probability, held, inside)]
+        for metric in ("brier", "log_loss")
+    ]
+    brier, log_loss = _costs(evidence, inside.max(axis=1))
+    # This Brier score counts each error twice: in the class that gains, and the one that loses.
+    return _gain(evidence, losses, (2 * brier, log_loss), rows.size, level)
+
+
+def _costs(evidence: Evidence, fitted: Floats) -> tuple[float, float]:
+    """The cost of one parameter, in Brier score and in log loss."""
+    doubt = evidence.rows.weighted(fitted * (1 - fitted)) / evidence.total
     noise = evidence.samples.squares[0] @ (evidence.p * (1 - evidence.p))
     unit = noise / (evidence.weight @ (evidence.p * (1 - evidence.p)) or 1.0) / evidence.total
-    costs = (unit * (doubt @ (inside * (1 - inside))) / (doubt.sum() or 1.0), unit / 2)
+    return unit * (doubt @ (fitted * (1 - fitted))) / (doubt.sum() or 1.0), unit / 2
 
-    def mean(losses: Outcomes) -> float:
-        return float(shares @ np.where(used.labels, losses.positive, losses.negative))
 
-    changes, reason = [], None
-    for part, cost in zip(("squared_errors", "log_losses"), costs, strict=True):
-        old, new, flattered = (_losses(p, part) for p in (used.scores.probability, held, inside))
-        change = mean(new) - mean(old)
-        optimism = max(mean(new) - mean(flattered), 2 * LEAST_PARAMETERS * cost)
-        spread = evidence.row_spread(
-            Outcomes(*((each - change) / evidence.total for each in new.minus(old)))
-        )
+def _gain(
+    evidence: Evidence,
+    losses: list[list[Outcomes]],
+    costs: tuple[float, float],
+    all_rows: int,
+    level: float,
+) -> Gain:
+    """`losses` has, for each of the two metrics, the rows' raw, held-out and in-sample losses."""
+    changes, reason, size = [], None, evidence.rows.size
+    for (old, new, flattered), cost in zip(losses, costs, strict=True):
+        before, after = evidence.row_mean(old), evidence.row_mean(new)
+        change = after - before
+        optimism = max(after - evidence.row_mean(flattered), 2 * LEAST_PARAMETERS * cost)
+        spread = evidence.mean_spread(new.minus(old))
         spread = spread._replace(variance=spread.variance + 4 * cost * optimism)
         try:
-            down, up = spread.reaches(evidence.quantile(level))
+            low, high = spread.around(change, evidence.quantile(level))
             # The saved fit has more rows than a fold's, and so less of that cost.
-            down += optimism / 2 * (1 - TRAINING_SHARE * used.size / rows.size)
-            interval = Interval(change, change - down, change + up)
+            low -= optimism / 2 * (1 - TRAINING_SHARE * size / all_rows)
+            interval = Interval(change, low, high)
         except NoIntervalError as error:
             interval, reason = Interval(change, None, None), str(error)
-        changes.append(Change(mean(old), mean(new), interval))
-    return Gain(used.size, changes[0], changes[1], reason)
+        changes.append(Change(before, after, interval))
+    return Gain(size, changes[0], changes[1], reason)
 
 
 def _losses(p: Floats, part: str) -> Outcomes:
@@ -92,3 +129,14 @@ def _bounded(rows: Rows) -> Rows:
     if factors.max() == 1:
         return used
     return replace(used, weights=used.weighted(factors[used.labels.astype(int)] / factors.min()))
+
+
+def _bounded_classes(rows: ClassRows) -> ClassRows:
+    """Single rows, chosen at random if there are too many."""
+    most = min(MOST_ROWS, MOST_SCORES // len(rows.classes))
+    positions = np.arange(min(rows.size, most))
+    if rows.size > most:
+        positions = np.sort(np.random.default_rng(0).choice(rows.size, most, replace=False))
+    chosen = positions if rows.counts is None else entries_at(positions, rows.counts)
+    used = rows.take(chosen)
+    return replace(used, design=replace(used.design, counts=None))

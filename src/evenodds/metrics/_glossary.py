@@ -27,3 +27,18 @@ MEANINGS = {
     "emax": "largest gap to the smooth curve",
 }
 METRICS = tuple(MEANINGS)
+
+# For several classes. The top label is the class with a row's highest probability, its confidence.
+CLASS_MEANINGS = {
+    "accuracy": "share of rows whose top label is right",
+    "mean_confidence": "mean probability of the top label; should equal accuracy",
+    "log_loss": MEANINGS["log_loss"],
+    "brier": "squared error, summed over classes; lower is better",
+    "top_label_ece": "mean gap between confidence and accuracy, over bins",
+    "top_label_smooth_ece": "that gap after kernel smoothing",
+    "top_label_ici": "that gap by the smooth curve",
+    "top_label_slope": "1 is right; below 1, confidence varies too much",
+    "top_label_auc": "chance that a right top label is surer than a wrong one",
+    "classwise_ece": "mean of each class's ece against the rest",
+}
+CLASS_METRICS = tuple(CLASS_MEANINGS)

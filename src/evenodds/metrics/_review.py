@@ -6,11 +6,11 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from evenodds._core import progress
-from evenodds.metrics._audit import Audit, verdicts
-from evenodds.metrics._glossary import METRICS
+from evenodds.metrics._audit import Audit, BaseAudit
+from evenodds.metrics._auditing import verdicts
 from evenodds.metrics._grades import Grade
 from evenodds.metrics._interval import Interval
-from evenodds.metrics._verdict import Verdict, tolerance_for
+from evenodds.metrics._verdict import Conclusion, Verdict, tolerance_for
 
 COMPARED = ("brier", "log_loss", "auc", "ece")
 FEW_SCORES = 25  # so few distinct scores are rating grades
@@ -22,18 +22,18 @@ class Finding(NamedTuple):
     verdict: Verdict
 
     def to_dict(self, draws: int) -> dict[str, Any]:
-        audit = self.audit
-        metrics = {
-            name: ends._asdict() | {"no_interval": audit.why_no_interval(name, draws=draws)}
-            for name, ends in audit.intervals(metrics=METRICS, draws=draws).items()
-        }
-        return {
-            "rows": audit.rows.size,
-            "events": audit.rows.events,
-            "clusters": audit.rows.cluster_count,
-            "verdict": self.verdict.to_dict() | {"text": str(self.verdict)},
-            "metrics": metrics,
-        }
+        rows = self.audit.rows
+        counts = {"rows": rows.size, "events": rows.events, "clusters": rows.cluster_count}
+        return counts | full_results(self.audit, self.verdict, draws)
+
+
+def full_results(audit: BaseAudit, verdict: Conclusion, draws: int) -> dict[str, Any]:
+    """The verdict and every interval, for JSON."""
+    metrics = {
+        name: ends._asdict() | {"no_interval": audit.why_no_interval(name, draws=draws)}
+        for name, ends in audit.intervals(draws=draws).items()
+    }
+    return {"verdict": verdict.to_dict() | {"text": str(verdict)}, "metrics": metrics}
 
 
 @dataclass(frozen=True)

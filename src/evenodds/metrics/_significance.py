@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -131,11 +132,35 @@ def _binned(evidence: Evidence, variances: Floats) -> float | None:
     return float(chdtrc(len(starts), max(statistic, 0)))
 
 
-def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's (1979) adjusted p-values, which bound the chance of any false alarm among them."""
-    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+def pooled_tests(each: Sequence[Tests]) -> Tests:
+    """Each part over all classes at once, which sees a small error that many classes share.
+
+    The statistic is the sum of the classes' squared normal scores. One class's excess is another's
+    lack, which at worst makes them count in identical pairs; the test allows for that worst case.
+    """
+    from scipy.special import chdtrc, chdtri
+
+    def pooled(p_values: Sequence[float | None]) -> float | None:
+        tested = [p for p in p_values if p is not None]
+        if not tested:
+            return None
+        return float(chdtrc(max(len(tested) / 2, 1), chdtri(1, tested).sum() / 2))
+
+    return Tests(*map(pooled, zip(*each, strict=True)))
+
+
+def holm(
+    p_values: Sequence[float | None], shares: Sequence[float] | None = None
+) -> list[float | None]:
+    """Holm's (1979) adjusted p-values, which bound the chance of any false alarm among them.
+
+    That chance is shared out equally, or in proportion to `shares`.
+    """
+    shares = shares or [1] * len(p_values)
+    ranked = sorted((p / shares[i], i) for i, p in enumerate(p_values) if p is not None)
+    remaining = list(accumulate(shares[index] for _, index in reversed(ranked)))
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0
-    for rank, (p, index) in enumerate(ranked):
-        adjusted[index] = highest = min(1.0, max(highest, p * (len(ranked) - rank)))
+    for (p, index), rest in zip(ranked, reversed(remaining), strict=True):
+        adjusted[index] = highest = min(1.0, max(highest, p * rest))
     return adjusted

@@ -1,9 +1,9 @@
 """The verdict: miscalibrated, calibrated within a tolerance, or undecided."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from evenodds._core import EvenoddsError
 from evenodds.calibration import is_reversed
 from evenodds.metrics._binned_errors import Gaps
 from evenodds.metrics._cells import equal_runs
-from evenodds.metrics._estimates import Estimates, held
+from evenodds.metrics._estimates import Estimates, bounded
 from evenodds.metrics._evidence import Evidence, Outcomes
-from evenodds.metrics._interval import Interval, NoIntervalError
+from evenodds.metrics._interval import Interval
 from evenodds.metrics._significance import Tests, calibration_tests, holm
 
 ALPHA = 0.05
@@ -22,8 +22,48 @@ MAX_BINS = 50
 RARE = 0.1  # a class below this share has its errors told as ratios
 
 
+Status: TypeAlias = Literal["miscalibrated", "calibrated", "undecided"]
+
+
 @dataclass(frozen=True)
-class Verdict:
+class Conclusion:
+    """What every kind of verdict has. `str` gives it in words."""
+
+    status: Status
+    p_value: float | None
+
+    def __str__(self) -> str:
+        from evenodds._render import verdict_text
+
+        return verdict_text(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(name): _plain(each) for name, each in value.items()}
+    if isinstance(value, Conclusion):
+        return value.to_dict()
+    return value._asdict() if isinstance(value, Interval | Tests) else value
+
+
+@dataclass(frozen=True)
+class GapVerdict(Conclusion):
+    """A test, and a gap that is held against a tolerance."""
+
+    tests: Tests
+    gap: Interval
+    tolerance: float
+
+    def corrected(self, p_value: float | None) -> Self:
+        """The verdict with a p-value that allows for other tests."""
+        return replace(self, p_value=p_value, status=status_of(p_value, self.gap, self.tolerance))
+
+
+@dataclass(frozen=True)
+class Verdict(GapVerdict):
     """What an audit concludes. `str` gives it in words.
 
     Attributes
@@ -50,11 +90,6 @@ class Verdict:
         How many verdicts were corrected together.
     """
 
-    status: Literal["miscalibrated", "calibrated", "undecided"]
-    p_value: float | None
-    tests: Tests
-    gap: Interval
-    tolerance: float
     level: Literal["too high", "too low"] | None
     spread: Literal["reversed", "too wide", "too narrow"] | None
     rare_class: Literal["positive", "negative"] | None
@@ -64,57 +99,57 @@ class Verdict:
     slope: Interval
     family: int
 
-    def __str__(self) -> str:
-        from evenodds._render import verdict_text
-
-        return verdict_text(self)
-
-    def to_dict(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {
-            name: value._asdict() if isinstance(value, Interval | Tests) else value
-            for name, value in values.items()
-        }
+    def corrected(self, p_value: float | None) -> Self:
+        found = super().corrected(p_value)
+        return found if found.status == "miscalibrated" else replace(found, level=None, spread=None)
 
 
-def judge(audits: Sequence[Estimates], tolerance: float | None) -> list[Verdict]:
-    """Verdicts whose chance of any false alarm, or of any false "calibrated", is at most 5%."""
+def status_of(p_value: float | None, gap: Interval, tolerance: float) -> Status:
+    if gap.high is not None and gap.high <= tolerance:
+        return "calibrated"
+    if p_value is not None and p_value < ALPHA and (gap.estimate or 0) > tolerance:
+        return "miscalibrated"
+    return "undecided"
+
+
+def check_tolerance(tolerance: float | None) -> None:
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= float(tolerance) < 1):
         raise EvenoddsError(
             f"tolerance is {tolerance!r}. Give a mean gap in probability from 0 to below 1, such "
             "as 0.02 for two percentage points."
         )
-    tests = [calibration_tests(each.evidence) for each in audits]
-    adjusted = holm([each.combined() for each in tests])
-    return [
-        _verdict(*each, tolerance, len(audits))
-        for each in zip(audits, tests, adjusted, strict=True)
+
+
+def judge(audits: Sequence[Estimates], tolerance: float | None) -> list[Verdict]:
+    """Verdicts whose chance of any false alarm, or of any false "calibrated", is at most 5%."""
+    check_tolerance(tolerance)
+    family = len(audits)
+    alone = [
+        examine(each, verdict_gaps(each.evidence), tolerance, 1 - ALPHA / family, family)
+        for each in audits
     ]
+    return list(map(Verdict.corrected, alone, holm([each.p_value for each in alone])))
 
 
-def default_tolerance(evidence: Evidence) -> float:
-    """Two points, or a tenth of the chance that the scores give to the less likely outcome."""
-    doubt = evidence.weight @ np.minimum(evidence.p, 1 - evidence.p) / evidence.total
-    return tolerance_for(float(doubt))
+def mean_doubt(evidence: Evidence) -> float:
+    """The chance that the scores give to the less likely outcome."""
+    return float(evidence.weight @ np.minimum(evidence.p, 1 - evidence.p) / evidence.total)
 
 
 def tolerance_for(doubt: float) -> float:
+    """Two points, or a tenth of the doubt."""
     return min(WIDEST_TOLERANCE, RELATIVE_TOLERANCE * doubt)
 
 
-def mean_gap(evidence: Evidence, level: float) -> Interval:
-    """The ECE over bins that follow the rows and the doubt, and grow in number with the events."""
+def verdict_gaps(evidence: Evidence) -> Gaps:
+    """The gaps in bins that follow the rows and the doubt, and grow in number with the events."""
     cells = evidence.cells
     count = int(np.clip(round(2 * evidence.apart.class_sizes.min() ** 0.25), 2, MAX_BINS))
     starts = cells.starts
     if len(starts) > 2 * count:
         doubt = cells.weight * (cells.p * (1 - cells.p) + 1e-300)
         starts = starts[equal_runs(cells.weight / evidence.total + doubt / doubt.sum(), count)]
-    gaps = Gaps.of(evidence, starts)
-    try:
-        return held(gaps.mean_gap(), gaps.mean_bounds(level), (0, 1))
-    except NoIntervalError:
-        return Interval(gaps.mean_gap(), None, None)
+    return Gaps.of(evidence, starts)
 
 
 def _negatives_ratio(evidence: Evidence, observed: float, expected: float) -> Interval:
@@ -122,24 +157,22 @@ def _negatives_ratio(evidence: Evidence, observed: float, expected: float) -> In
         return Interval(None, None, None)
     ratio = observed / expected
     outcomes = Outcomes.residuals(1 - ratio * (1 - evidence.p), -1 / expected)
-    try:
-        down, up = evidence.spread(outcomes).reaches(evidence.quantile(1 - ALPHA))
-        return held(ratio, (ratio - down, ratio + up), (0, np.inf))
-    except NoIntervalError:
-        return Interval(ratio, None, None)
+    spread = evidence.spread(outcomes)
+    return bounded(ratio, lambda: spread.around(ratio, evidence.quantile(1 - ALPHA)), (0, np.inf))[
+        0
+    ]
 
 
-def _verdict(
-    estimates: Estimates, tests: Tests, p_value: float | None, tolerance: float | None, family: int
+def examine(
+    estimates: Estimates, gaps: Gaps, tolerance: float | None, gap_level: float, family: int
 ) -> Verdict:
+    """One verdict, whose p-value is not yet corrected for the others of its family."""
     evidence = estimates.evidence
-    tolerance = default_tolerance(evidence) if tolerance is None else float(tolerance)
-    gap, slope = mean_gap(evidence, 1 - ALPHA / family), estimates.interval("slope")[0]
-    status: Literal["miscalibrated", "calibrated", "undecided"] = "undecided"
-    if gap.high is not None and gap.high <= tolerance:
-        status = "calibrated"
-    elif p_value is not None and p_value < ALPHA and (gap.estimate or 0) > tolerance:
-        status = "miscalibrated"
+    tolerance = tolerance_for(mean_doubt(evidence)) if tolerance is None else float(tolerance)
+    gap = bounded(gaps.mean_gap(), lambda: gaps.mean_bounds(gap_level))[0]
+    tests, slope = calibration_tests(evidence), estimates.interval("slope")[0]
+    p_value = tests.combined()
+    status = status_of(p_value, gap, tolerance)
 
     observed, expected = float(evidence.positives.sum()), float(evidence.weight @ evidence.p)
     is_low, rarer = observed > expected, RARE * evidence.total

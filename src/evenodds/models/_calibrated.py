@@ -208,7 +208,7 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         classes = self._classes(calibrated, distinct(labels))
         chance = self._chance(X, classes, calibrated)
         outcomes = classes.are_positive(labels)
-        return audit(
+        return audit(  # type: ignore[return-value]
             outcomes, chance, sample_weight=sample_weight, counts=counts, clusters=clusters
         )
 

@@ -14,7 +14,7 @@ def _audit(command: ArgumentParser) -> None:
         action="extend",
         nargs="+",
         metavar="COL",
-        help="columns of probabilities; several are compared",
+        help="columns of probabilities; several are compared, unless they are one for each class",
     )
     add_margin(command)
     command.add_argument(
@@ -54,7 +54,7 @@ def _audit(command: ArgumentParser) -> None:
     command.add_argument(
         "--fail-if-miscalibrated",
         action="store_true",
-        help="exit with 3 if any column or group is miscalibrated",
+        help="exit with 3 if any column, class or group is miscalibrated",
     )
     command.add_argument("--html", type=Path, metavar="FILE", help="write a self-contained report")
     add_force(command)
