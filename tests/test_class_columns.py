@@ -199,12 +199,11 @@ def test_logits_and_labels_from_numpy_files(run):
         np.testing.assert_allclose(Calibrator.load("k.json").predict(z), expected, atol=1e-9)
 
 
-def test_apply_keeps_a_row_with_a_gap_and_refuses_other_columns(run, capsys):
+def test_apply_keeps_a_row_with_a_gap_and_refuses_other_columns(run):
     run(*FIT, "--score", *NAMES, content=table().write_csv())
     rows = "p_cat;p_dog;p_fox\n0,2;;0,5\n0,2;0,3;0,5\n"
     lines = run("apply", "k.json", "in", "-o", "-", "--keep-missing", content=rows).out.split()
     assert lines[1] == "0,2;;0,5;;;"
     assert sum(map(float, lines[2].replace(",", ".").split(";")[3:])) == pytest.approx(1)
-    with pytest.raises(SystemExit):
+    with pytest.raises(SystemExit, match="one for each of 3 classes"):
         run("apply", "k.json", "in", "-o", "-", "--score", "p_cat")
-    assert "one for each of 3 classes" in capsys.readouterr().err

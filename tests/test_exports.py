@@ -197,7 +197,7 @@ def test_what_sql_cannot_say_is_refused():
             call()
 
 
-def test_the_export_command(run, databases, capsys):
+def test_the_export_command(run, databases):
     pl.read_csv("in").rename({"score": "risk"}).write_csv("in")
     run("fit", "in", "--label", "label", "--score", "risk", "--base-rate", "0.1", "-o", "k.json")
     calibrator, database = Calibrator.load("k.json"), databases("duckdb")
@@ -208,6 +208,5 @@ def test_the_export_command(run, databases, capsys):
     assert Path("k.sql").read_text() == calibrator.to_sql("p", "spark") + "\n"
     run("export", "k.json", "--to", "onnx", "-o", "k.onnx")
     assert onnx.load("k.onnx").SerializeToString() == calibrator.to_onnx().SerializeToString()
-    with pytest.raises(SystemExit):
+    with pytest.raises(SystemExit, match="add --force"):
         run("export", "k.json", "--to", "sql", "-o", "k.onnx")
-    assert "add --force" in capsys.readouterr().err

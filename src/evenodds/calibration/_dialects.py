@@ -19,6 +19,7 @@ class Dialect:
     greatest: str = "GREATEST"
     quote: str = '"'
     refuses_underflow: bool = False
+    has_decimal_literals: bool = False  # even with an exponent
 
     def number(self, value: float) -> str:
         """With an exponent, without which it would be read as a decimal of limited length."""
@@ -76,7 +77,9 @@ class Spark(Dialect):
 
 DIALECTS = {
     "duckdb": Dialect(),
-    "postgresql": PostgreSQL("DOUBLE PRECISION", "TEXT", refuses_underflow=True),
+    "postgresql": PostgreSQL(
+        "DOUBLE PRECISION", "TEXT", refuses_underflow=True, has_decimal_literals=True
+    ),
     "spark": Spark(text="STRING", quote="`"),
     # Between double quotes, SQLite would take a misspelt name for text.
     "sqlite": SQLite("REAL", "TEXT", "MIN", "MAX", quote="`"),

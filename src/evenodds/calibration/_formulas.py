@@ -42,8 +42,7 @@ class Algebra(ABC):
     def sigmoid(self, x: Value) -> Value: ...
 
     @abstractmethod
-    def logit(self, p: Value) -> Value:
-        """For 0 and 1 it may be anything beyond the limits."""
+    def logit(self, p: Value) -> Value: ...
 
     @abstractmethod
     def asinh(self, x: Value) -> Value: ...
@@ -57,8 +56,8 @@ class Algebra(ABC):
         """The piece with row i of the table, where exactly i knots lie below the score."""
 
     @abstractmethod
-    def look_up(self, group: Value, numbers: Mapping[int, float]) -> Value:
-        """The number for the group's code, or 0 if there is none."""
+    def look_up(self, group: Value, numbers: Mapping[int, float], default: float) -> Value:
+        """The number for the group's code."""
 
     @abstractmethod
     def choose(self, group: Value, formulas: Mapping[int, Formula], axes: "Axes") -> Value:
@@ -66,6 +65,13 @@ class Algebra(ABC):
 
     @abstractmethod
     def if_known(self, group: Value, known: Value, otherwise: Value) -> Value: ...
+
+    def log_odds(self, score: Value) -> Value:
+        return self.clip(score if self.score_type == "margin" else self.logit(score), *self.limits)
+
+    def mix(self, first: Value, second: Value, share: Value) -> Value:
+        """With that share of the second."""
+        return first + share * (second - first)
 
     def clip(self, x: Value, low: float, high: float) -> Value:
         return self.least(self.greatest(x, low), high)
@@ -111,7 +117,7 @@ class Axes(dict[str, Value]):
         if axis == "probability":
             value = algebra.sigmoid(score) if is_margin else score
         elif axis == "log_odds":
-            value = algebra.clip(score if is_margin else algebra.logit(score), *algebra.limits)
+            value = algebra.log_odds(score)
         else:
             value = algebra.asinh(self["log_odds"])
         self[axis] = value
@@ -229,11 +235,11 @@ def group_formula(
     own = dict(zip(shares, written, strict=True))
 
     def adjust(common: Value, axes: Axes, group: Value) -> Value:
-        shift, slope = algebra.look_up(group, shifts), algebra.look_up(group, slopes)
-        p = algebra.sigmoid(shift + slope * algebra.logit(algebra.clip(common, low, high)))
+        shift, slope = algebra.look_up(group, shifts, 0.0), algebra.look_up(group, slopes, 1.0)
+        p = algebra.sigmoid(algebra.logit(algebra.clip(common, low, high)) * slope + shift)
         if own:
-            share = algebra.look_up(group, shares)
-            p = p + share * (algebra.choose(group, own, axes) - p)
+            share = algebra.look_up(group, shares, 0.0)
+            p = algebra.mix(p, algebra.choose(group, own, axes), share)
         return algebra.if_known(group, algebra.clip(p, low, high), common)
 
     return adjust

@@ -46,8 +46,8 @@ class Numbers(Algebra):
 
         return choose
 
-    def look_up(self, group: int, numbers: Mapping[int, float]) -> float:
-        return numbers.get(group, 0.0)
+    def look_up(self, group: int, numbers: Mapping[int, float], default: float) -> float:
+        return numbers.get(group, default)
 
     def choose(self, group: int, formulas: Mapping[int, Formula], axes: Axes) -> Value:
         return formulas[group](axes) if group in formulas else 0.0

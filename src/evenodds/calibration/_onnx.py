@@ -59,9 +59,9 @@ class OnnxAlgebra(Algebra):
 
         return search
 
-    def look_up(self, group: Tensor, numbers: Mapping[int, float]) -> Tensor:
+    def look_up(self, group: Tensor, numbers: Mapping[int, float], default: float) -> Tensor:
         # One entry more, which is the last, for the codes beyond these and for UNKNOWN.
-        table = np.array([numbers.get(code, 0.0) for code in range(max(numbers) + 2)])
+        table = np.array([numbers.get(code, default) for code in range(max(numbers) + 2)])
         return group.call("Min", np.int64(len(table) - 1)).look_up(table)
 
     def choose(self, group: Tensor, formulas: Mapping[int, Formula], axes: Axes) -> Value:
@@ -172,7 +172,7 @@ class _ClassAxes(dict[str, Tensor]):
         if axis == "log_odds":
             value = self._log_odds()
         elif axis == "probability":
-            value = self["log_probability"].call("Exp") if is_margin else _normalise(self.scores)
+            value = self["log_probability"].call("Exp") if is_margin else self._sum_to_one()
         elif is_margin:
             z = self.scores.clip(-LARGEST_LOGIT, LARGEST_LOGIT)
             z -= z.max_rows()
@@ -182,6 +182,13 @@ class _ClassAxes(dict[str, Tensor]):
         self[axis] = value
         return value
 
+    def _sum_to_one(self) -> Tensor:
+        """A row that is off by rounding alone stays as it is, and so on its side of any step."""
+        total = self.scores.sum_rows()
+        return (self.scores / total).where(
+            (total - 1.0).call("Abs").call("Greater", 1e-12), self.scores
+        )
+
     def _log_odds(self) -> Tensor:
         z = self["log_probability"]
         is_top = z.call("ArgMax", axis=1).call("Equal", np.arange(self.width, dtype=np.int64))
@@ -190,9 +197,8 @@ class _ClassAxes(dict[str, Tensor]):
 
 
 def _map(fitted: classes.ClassMap, axes: _ClassAxes) -> Tensor:
-    if isinstance(fitted, classes.Softmax):
-        terms = [_term(term, axes) for term in fitted.terms]
-        z = sum(terms[1:], terms[0]) + fitted.intercepts
+    if isinstance(fitted, classes.Softmax | classes.Kernel | classes.Bend):
+        z = _logits(fitted, axes["log_probability"], axes.width)
         return _normalise((z - z.max_rows()).call("Exp"))
     if isinstance(fitted, classes.Mixture):
         shares = (fitted.shares * (1 - axes.width * fitted.floor)).tolist()
@@ -207,16 +213,23 @@ def _map(fitted: classes.ClassMap, axes: _ClassAxes) -> Tensor:
     return axes["probability"]
 
 
-def _term(term: classes.Term, axes: _ClassAxes) -> Tensor:
-    u, knots, values = axes[term.axis], term.knots, term.values
-    if len(knots):
-        piece, slopes = u.count_below(knots), np.diff(values) / np.diff(knots)
-        left = [0, *range(len(knots))]
-        run = u - piece.look_up(knots[left])
-        u = run * piece.look_up(np.array([0.0, *slopes, 0.0])) + piece.look_up(values[left])
-    if not len(term.matrix):
-        return u * term.diagonal
-    return u.call("MatMul", term.matrix.reshape(axes.width, -1) + np.diag(term.diagonal))
+def _logits(
+    fitted: classes.Softmax | classes.Kernel | classes.Bend, u: Tensor, width: int
+) -> Tensor:
+    if isinstance(fitted, classes.Bend):
+        knots, values = fitted.knots, fitted.values
+        piece, left = u.count_below(knots), [0, *range(len(knots))]
+        slopes = np.array([0.0, *(np.diff(values) / np.diff(knots)), 0.0])
+        return (u - piece.look_up(knots[left])) * piece.look_up(slopes) + piece.look_up(
+            values[left]
+        )
+    z = u * fitted.diagonal + fitted.intercepts
+    if isinstance(fitted, classes.Softmax):
+        return z + u.call("MatMul", fitted.matrix.reshape(-1, width)) if len(fitted.matrix) else z
+    centres = fitted.centres.reshape(-1, width)
+    squares = (u * u).sum_rows() + u.call("MatMul", -2 * centres.T) + (centres**2).sum(axis=1)
+    bumps = (squares.call("Max", 0.0) * -float(fitted.sharpness)).call("Exp")
+    return z + bumps.call("MatMul", fitted.heights.reshape(-1, width))
 
 
 def _each_class(fitted: classes.EachClass, axes: _ClassAxes) -> Tensor:

@@ -1,7 +1,8 @@
 """A binary calibrator as one SQL expression."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,6 @@ class Sql:
     text: str
     smallest: float
     binding: int = ATOM
-    is_inside: bool = False  # strictly between 0 and 1
 
     def __add__(self, other: "Sql | float") -> "Sql":
         if isinstance(other, Sql):
@@ -110,21 +110,33 @@ class SqlAlgebra(Algebra):
             return self._call(self._dialect.greatest, a, b)
         return max(a, b)
 
-    def clip(self, x: Value, low: float, high: float) -> Value:
-        clipped = as_sql(self._dialect, super().clip(x, low, high))
-        return replace(clipped, is_inside=0 < low < high < 1)
-
     def sigmoid(self, x: Value) -> Value:
-        x = self.clip(x, -WIDEST_LOG_ODDS, WIDEST_LOG_ODDS)
-        return Sql(self._dialect, f"1e0 / (1e0 + EXP(-({x.text})))", 1e-305, PRODUCT)
+        if self._dialect.refuses_underflow:
+            x = self.clip(x, -WIDEST_LOG_ODDS, WIDEST_LOG_ODDS)
+        text = as_sql(self._dialect, x).text
+        return Sql(self._dialect, f"1e0 / (EXP(-({text})) + 1e0)", 1e-305, PRODUCT)
 
     def logit(self, p: Value) -> Value:
-        if p.is_inside:
-            return Sql(self._dialect, f"LN({(p / (1.0 - p)).text})", DIGITS)
-        # Only the score itself can be 0 or 1, and this needs no clip of its own.
-        odds, low = self._score / self.greatest(1.0 - self._score, 1e-300), self.limits[0]
-        log_odds = Sql(self._dialect, f"LN({odds.text})", DIGITS)
-        return self._case("", [(f"{self._score.text} > 0", log_odds)], low)
+        return Sql(self._dialect, f"LN({(p / (1.0 - p)).text})", DIGITS)
+
+    def log_odds(self, score: Value) -> Value:
+        """By a choice, since the logarithm of 0 is an error."""
+        if self.score_type == "margin":
+            return super().log_odds(score)
+        tests = [
+            f"{self._score.text} {sign} {self._number(x)}"
+            for sign, x in zip(("<=", ">"), self._unclipped, strict=True)
+        ]
+        return self._case("", list(zip(tests, self.limits, strict=True)), self.logit(self._score))
+
+    @cached_property
+    def _unclipped(self) -> tuple[float, float]:
+        """Above the first of these scores and up to the second, no clip has any effect."""
+        if self.score_type == "margin":
+            return self.limits
+        low, high = self.limits
+        edges, _ = self.in_scores("log_odds", np.array([low, np.nextafter(high, low)]), np.zeros(3))
+        return float(edges[0]), float(edges[-1])
 
     def asinh(self, x: Value) -> Value:
         return self._call("ASINH", x)
@@ -135,21 +147,24 @@ class SqlAlgebra(Algebra):
 
     def pieces(self, axis: Axis, knots: Floats, table: Floats, piece: Piece) -> Formula:
         edges, rows = self.in_scores(axis, knots, table)
+        (low, high), inner = self._unclipped, Axes(self, self._score)
+        inner["log_odds"] = self._score if self.score_type == "margin" else self.logit(self._score)
 
         def search(axes: Axes, first: int, end: int) -> Value:
             if end - first == 1:
-                return piece(axes, *map(Exact, rows[first]))
+                is_inner = 0 < first < len(edges) and low <= edges[first - 1] < edges[first] <= high
+                return piece(inner if is_inner else axes, *map(Exact, rows[first]))
             cuts = np.linspace(first, end, min(BRANCHES, end - first) + 1).round().astype(int)
             *values, last = (search(axes, *part) for part in pairwise(cuts))
-            tops = (self._dialect.number(Exact(edges[cut - 1])) for cut in cuts[1:-1])
+            tops = (self._number(edges[cut - 1]) for cut in cuts[1:-1])
             tests = [f"{self._score.text} <= {top}" for top in tops]
             return self._case("", list(zip(tests, values, strict=True)), last)
 
         return lambda axes: self._as_double(search(axes, 0, len(rows)))
 
-    def look_up(self, group: Value, numbers: Mapping[int, Value]) -> Value:
+    def look_up(self, group: Value, numbers: Mapping[int, float], default: float) -> Value:
         branches = [(name, numbers[code]) for code in numbers for name in self._spell(code)]
-        return self._as_double(self._case(f"{group} ", branches, 0.0))
+        return self._as_double(self._case(f"{group} ", branches, default))
 
     def choose(self, group: Value, formulas: Mapping[int, Formula], axes: Axes) -> Value:
         tests = [f"{group} IN ({', '.join(self._spell(code))})" for code in formulas]
@@ -157,15 +172,18 @@ class SqlAlgebra(Algebra):
         return self._as_double(self._case("", list(zip(tests, values, strict=True)), 0.0))
 
     def if_known(self, group: Value, known: Value, otherwise: Value) -> Value:
-        assert self._groups
-        names = ", ".join(
-            name for code in self._groups.codes.values() for name in self._spell(code)
-        )
-        return self._case("", [(f"{group} IN ({names})", known)], otherwise)
+        """For a new group, the looked-up defaults already leave the common probability."""
+        return known
+
+    def mix(self, first: Value, second: Value, share: Value) -> Value:
+        return first * (1.0 - share) + second * share  # which spells each out only once
 
     def _spell(self, code: int) -> list[str]:
         assert self._groups
         return list(map(self._dialect.literal, self._groups.spellings(code)))
+
+    def _number(self, value: float) -> str:
+        return self._dialect.number(Exact(value))
 
     def _call(self, function: str, *arguments: Value) -> Sql:
         parts = [as_sql(self._dialect, each) for each in arguments]
@@ -182,8 +200,10 @@ class SqlAlgebra(Algebra):
 
     def _as_double(self, value: Value) -> Sql:
         """PostgreSQL takes a choice among constants for a decimal."""
-        value = as_sql(self._dialect, value)
-        return Sql(self._dialect, f"CAST({value.text} AS {self._dialect.double})", value.smallest)
+        choice = as_sql(self._dialect, value)
+        if not self._dialect.has_decimal_literals:
+            return choice
+        return Sql(self._dialect, f"CAST({choice.text} AS {self._dialect.double})", choice.smallest)
 
 
 def to_sql(
