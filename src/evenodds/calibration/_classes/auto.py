@@ -67,7 +67,7 @@ def blend(rows: ClassRows) -> tuple[ClassMap, tuple[Candidate, ...]]:
 def _fit_shared(
     sample: Sample, folds: list[slice], tested: int, slope: float
 ) -> tuple[Bend, Singles, list[HeldOut]]:
-    """The bend; each case's probabilities from a bend fitted without it; and the held-out losses."""
+    """The bend; each case's probabilities from a bend fitted without it; and held-out losses."""
     bending = Bending(sample, slope)
     slopes = bending.solve(sample.mass)
     bent = np.empty_like(sample.logits)

@@ -8,7 +8,7 @@ import numpy as np
 
 from evenodds._core import Floats
 from evenodds.calibration._classes.maps import Bend
-from evenodds.calibration._classes.regression import Singles, normalise
+from evenodds.calibration._classes.regression import DEEPEST, Singles, normalise
 from evenodds.calibration._classes.sample import Sample
 
 PIECES = 8
@@ -21,7 +21,7 @@ MAX_STEPS, TOLERANCE = 30, 0.05
 
 def to_log_probabilities(logits: Singles) -> Singles:
     """From logits whose top is 0."""
-    return logits - np.log(np.exp(logits.clip(min=-60)).sum(axis=0))
+    return np.asarray(logits - np.log(np.exp(logits.clip(min=DEEPEST)).sum(axis=0)))
 
 
 class Bending:

@@ -5,7 +5,6 @@ predictions, and the mean of those fits is the one that is kept.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +24,7 @@ KERNELS = {"smooth kernel": 1.0, "flexible kernel": 0.05}
 SHARPNESS = 1.25  # over the log-probabilities' total variance
 MOST_LINKED_CLASSES = 200  # beyond it, no class's score corrects another's
 MOST_BUMPS, MOST_BUMP_VALUES = 256, 50_000_000
-TOLERANCE, TOLERANCE_PER_ROW = 0.05, 1e-4  # in nats of total log loss
+TOLERANCE = 0.02  # in nats of total log loss, times the root of the number of rows
 
 
 class Refinement(NamedTuple):
@@ -34,49 +33,70 @@ class Refinement(NamedTuple):
     held_out: HeldOut
 
 
+class _Fits(NamedTuple):
+    """One regression's coefficients without each fold, and its predictions for those folds."""
+
+    by_fold: list[Floats]
+    held_out: HeldOut
+
+    def average(self) -> tuple[Floats, Floats, Floats]:
+        """The intercepts, the diagonal, and a row of coefficients for each shared feature."""
+        b = np.mean(self.by_fold, axis=0)
+        return b[:, 0] + np.log(len(b)) * b[:, 1], 1 + b[:, 1], b[:, 2:].T
+
+
 def refine(sample: Sample, folds: list[slice]) -> Iterator[Refinement]:
     """`sample.logits` are the first stage's log-probabilities."""
     u, width = sample.logits, len(sample.logits)
-    # Slopes turn about the even probability, so that they do not double as intercepts.
-    pivot = np.log(width)
-    own = (u + np.float32(pivot),)
+    fits = _cross_fit(_pose(sample, VECTOR, u[:0], 0), sample, folds)
+    intercepts, diagonal, _ = fits.average()
+    yield Refinement("vector", Softmax(intercepts, diagonal, np.empty(0)), fits.held_out)
+    if width <= MOST_LINKED_CLASSES:
+        yield _fit_matrix(sample, folds)
+        yield from _fit_kernels(sample, folds)
 
-    def fit(penalties: tuple[float, float], shared: Singles, ridge: float) -> tuple[Floats, ...]:
-        penalty = np.tile([*penalties, *[ridge] * len(shared)], (width, 1))
-        problem = Regression(u, own, shared, sample.labels, penalty, COMMON_SLOPE)
-        b, held_out = _cross_fit(problem, sample, folds)
-        return b[:, 0] + pivot * b[:, 1], 1 + b[:, 1], b[:, 2:].T, held_out
 
-    intercepts, diagonal, _, held_out = fit(VECTOR, u[:0], 0)
-    yield Refinement("vector", Softmax(intercepts, diagonal, np.empty(0)), held_out)
-    if width > MOST_LINKED_CLASSES:
-        return
+def _fit_matrix(sample: Sample, folds: list[slice]) -> Refinement:
+    centred = sample.logits - sample.logits.mean(axis=0)
+    problem = _pose(sample, BESIDE_OTHER_TERMS, centred, MATRIX * len(centred))
+    fits = _cross_fit(problem, sample, folds)
+    intercepts, diagonal, links = fits.average()
+    matrix = (links - links.mean(axis=0)).ravel()  # the centring, folded into the matrix
+    return Refinement("matrix", Softmax(intercepts, diagonal, matrix), fits.held_out)
 
-    intercepts, diagonal, links, held_out = fit(
-        BESIDE_OTHER_TERMS, u - u.mean(axis=0), MATRIX * width
-    )
-    matrix = (links - links.mean(axis=0)).ravel()
-    yield Refinement("matrix", Softmax(intercepts, diagonal, matrix), held_out)
 
+def _fit_kernels(sample: Sample, folds: list[slice]) -> Iterator[Refinement]:
+    """Each kernel starts from the fits of the smoother one before it."""
     centres, sharpness = _place_bumps(sample)
-    features, to_heights = _whiten(
-        bumps(u, centres.astype(np.float32), sharpness), centres, sharpness, sample
-    )
+    features, to_heights = _whiten(sample, centres, sharpness)
+    starts = None
     for name, ridge in KERNELS.items():
-        intercepts, diagonal, b, held_out = fit(BESIDE_OTHER_TERMS, features, ridge)
-        heights = (to_heights @ b).ravel()
-        yield Refinement(
-            name, Kernel(intercepts, diagonal, centres.ravel(), heights, sharpness), held_out
-        )
+        fits = _cross_fit(_pose(sample, BESIDE_OTHER_TERMS, features, ridge), sample, folds, starts)
+        starts = fits.by_fold
+        intercepts, diagonal, b = fits.average()
+        kernel = Kernel(intercepts, diagonal, centres.ravel(), (to_heights @ b).ravel(), sharpness)
+        yield Refinement(name, kernel, fits.held_out)
 
 
-def _cross_fit(problem: Regression, sample: Sample, folds: list[slice]) -> tuple[Floats, HeldOut]:
-    tolerance = max(TOLERANCE, TOLERANCE_PER_ROW * sample.size)
+def _pose(sample: Sample, own: tuple[float, float], shared: Singles, ridge: float) -> Regression:
+    """Slopes turn about the even probability, so that they do not double as intercepts."""
+    u, width = sample.logits, len(sample.logits)
+    penalty = np.tile([*own, *[ridge] * len(shared)], (width, 1))
+    lead = u + np.float32(np.log(width))
+    return Regression(u, (lead,), shared, sample.labels, penalty, COMMON_SLOPE)
+
+
+def _cross_fit(
+    problem: Regression, sample: Sample, folds: list[slice], starts: list[Floats] | None = None
+) -> _Fits:
+    tolerance = TOLERANCE * np.sqrt(sample.size)
     fits, parts = [], []
-    for fold in folds:
-        fits.append(problem.solve(sample.without(fold), tolerance))
+    for index, fold in enumerate(folds):
+        fits.append(
+            problem.solve(sample.without(fold), tolerance, starts[index] if starts else None)
+        )
         parts.append(HeldOut.of(problem.take(fold).probabilities(fits[-1]), sample.labels[fold]))
-    return np.mean(fits, axis=0), HeldOut.join(parts)
+    return _Fits(fits, HeldOut.join(parts))
 
 
 def _place_bumps(sample: Sample) -> tuple[Floats, float]:
@@ -90,9 +110,7 @@ def _place_bumps(sample: Sample) -> tuple[Floats, float]:
     return u[:, chosen].T.astype(float), float(SHARPNESS / max(variance, 1e-2))
 
 
-def _whiten(
-    values: Singles, centres: Floats, sharpness: float, sample: Sample
-) -> tuple[Singles, Floats]:
+def _whiten(sample: Sample, centres: Floats, sharpness: float) -> tuple[Singles, Floats]:
     """Features on which a ridge is a Gaussian process's prior, and their matrix back to heights.
 
     This is Nyström's approximation. The features are then turned to be uncorrelated where the
@@ -100,6 +118,7 @@ def _whiten(
     """
     spread, axes = np.linalg.eigh(bumps(centres.T, centres, sharpness))
     basis = axes[:, spread > 1e-3] / np.sqrt(spread[spread > 1e-3])
+    values = bumps(sample.logits, centres.astype(np.float32), sharpness)
     doubt = sample.mass * (1.001 - np.exp(2 * sample.logits).sum(axis=0))
     doubt = (doubt / doubt.sum()).astype(np.float32)
     centred = values - (values @ doubt)[:, None]

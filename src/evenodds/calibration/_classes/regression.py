@@ -61,9 +61,9 @@ class Regression:
     def sums(self, values: Singles) -> Floats:
         """For each coefficient, the sum over the cases of its feature times its class's values."""
         own = [np.vecdot(values, feature) for feature in self.own]
-        return np.column_stack([values.sum(axis=1), *own, values @ self.shared.T]).astype(float)
+        return np.column_stack([values.sum(axis=1), *own, (self.shared @ values.T).T]).astype(float)
 
-    def solve(self, mass: Floats, tolerance: float) -> Floats:
+    def solve(self, mass: Floats, tolerance: float, start: Floats | None = None) -> Floats:
         """Minimise the total log loss and penalty, until a step would gain less than tolerance."""
         weight = mass.astype(np.float32)
         at_label = self.labels * len(mass) + np.arange(len(mass))
@@ -78,8 +78,8 @@ class Regression:
             q *= weight
             return float(cost), self.sums(q) + pull
 
-        b = np.zeros(self.penalty.shape)
-        curvature = Curvature(self, weight)
+        b = np.zeros(self.penalty.shape) if start is None else start
+        curvature = Curvature(self, weight, b)
         cost, gradient = evaluate(b)
         history: list[tuple[Floats, Floats, float]] = []
         for _ in range(MAX_STEPS):
@@ -99,10 +99,10 @@ class Regression:
 
 
 class Curvature:
-    """The Hessian at zero, without what links one class, or one shared feature, to another."""
+    """The Hessian at some coefficients, without what links one class, or one shared feature, to another."""
 
-    def __init__(self, problem: Regression, weight: Singles) -> None:
-        variance = normalise(problem.offset.copy())
+    def __init__(self, problem: Regression, weight: Singles, at: Floats) -> None:
+        variance = problem.probabilities(at)
         variance *= 1 - variance
         variance *= weight
         own = 1 + len(problem.own)
@@ -132,6 +132,9 @@ def _two_loops(
         shares.append(np.vdot(step, gradient) / bend)
         gradient = gradient - shares[-1] * change
     direction = curvature.divide(gradient)
+    if history:
+        _, change, bend = history[-1]
+        direction *= bend / np.vdot(change, curvature.divide(change))
     for (step, change, bend), share in zip(history, reversed(shares), strict=True):
         direction += (share - np.vdot(change, direction) / bend) * step
     return direction
