@@ -225,6 +225,9 @@ def test_outputs_and_damaged_files_are_refused_by_name(run):
     Path("reports/draws.parquet").write_bytes(b"PAR1")
     assert "reports of workspace are damaged" in run("HEAD", status=1)
     write_reports(make_side(seed=1))
+    Path("reports/metrics.json").write_text(json.dumps(make_side(models=("b",)).results.metrics))
+    assert "only some of their files have b" in run("HEAD", status=1)
+    write_reports(make_side(seed=1))
     Path("reports/seeds.json").write_text("{")
     assert "seeds.json is damaged" in run("HEAD", status=1)
 

@@ -19,7 +19,6 @@ from evenodds.pipeline.compare import (
     list_moves,
     read_given_seeds,
     read_side,
-    sum_up,
 )
 from evenodds.studies import CLAIMS_FILE
 
@@ -45,7 +44,6 @@ def run(options: Namespace) -> None:
         *describe_moves(comparison),
         *describe_inputs(comparison),
     ]
-    blocks.insert(1, sum_up(comparison))
     everything = [Folded("Every move", [list_moves(comparison.moves)])] if comparison.moves else []
     print(to_text([*blocks, *everything] if options.all else blocks))
     if options.html or options.markdown:

@@ -7,7 +7,6 @@ from .page import (
     describe_inputs as describe_inputs,
     describe_moves as describe_moves,
     list_moves as list_moves,
-    sum_up as sum_up,
 )
 from .revisions import Revision as Revision
 from .seeds import read_given_seeds as read_given_seeds

@@ -32,7 +32,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def sum_up(comparison: Comparison) -> Callout:
+def _sum_up(comparison: Comparison) -> Callout:
     if not comparison.matches:
         return Callout("The two have no model and method in common.", "open")
     if not comparison.moves:
@@ -53,9 +53,10 @@ def sum_up(comparison: Comparison) -> Callout:
 
 def describe_moves(comparison: Comparison) -> Iterator[Block]:
     """The real moves, a count of the rest, and what the noise includes."""
+    yield Heading("Metrics")
+    yield _sum_up(comparison)
     if not comparison.moves:
         return
-    yield Heading("Metrics")
     real = [move for move in comparison.moves if move.is_real]
     shown = _choose_leading(real)
     if shown:

@@ -76,6 +76,7 @@ def read_reports(name: str, snapshot: Snapshot, folder: Path) -> Side:
         )
     try:
         results = Results.read(lambda file: files[folder / file])
+        _require_one_run(results)
         provenance = Provenance.model_validate_json(files[folder / PROVENANCE])
         inputs = {
             model: record["inputs"]
@@ -91,6 +92,17 @@ def read_reports(name: str, snapshot: Snapshot, folder: Path) -> Side:
         ) from None
     seeds = partial(read_kept_seeds, snapshot, folder)
     return Side(name, results, provenance, inputs, seeds, snapshot)
+
+
+def _require_one_run(results: Results) -> None:
+    """A merge can leave the files of two runs side by side."""
+    columns = set(results.table.columns)
+    for model, methods in results.metrics.items():
+        for method in methods:
+            details = results.evaluation.models.get(model)
+            is_drawn = f"{model}/{method}/brier" in columns
+            if not (is_drawn and details and method in details.methods):
+                raise ValueError(f"only some of their files have {model} with {method}")
 
 
 def _predictions_digest(provenance: Provenance, model: str) -> str | None:
