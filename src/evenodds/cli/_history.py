@@ -28,8 +28,8 @@ def run(options: Namespace) -> None:
         methods=options.method,
         most=options.max_count,
     )
-    blocks = [Heading(f"History of {options.range}", 1), *describe_history(history)]
-    print(to_text(blocks))
+    title, tables = Heading(f"History of {options.range}", 1), list(describe_history(history))
+    print(to_text([title, *tables]))
     if options.csv:
         write_text(options.csv, history.to_frame().write_csv(), overwrite=options.force)
     if options.html or options.markdown or options.figure:
@@ -37,6 +37,6 @@ def run(options: Namespace) -> None:
         from evenodds.pipeline.compare import draw_history
 
         image = png(draw_history(history))
-        write_pages(options, blocks, image, CAPTION)
+        write_pages(options, [title], image, CAPTION, tables)
         if options.figure:
             write_image(options, options.figure, image)

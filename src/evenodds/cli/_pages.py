@@ -21,10 +21,15 @@ def check_pages(options: Namespace, *more: Path | None) -> None:
     check_free(options, *targets)
 
 
-def write_pages(options: Namespace, blocks: Sequence[Block], image: bytes, caption: str) -> None:
-    """The figure comes last."""
+def write_pages(
+    options: Namespace,
+    above: Sequence[Block],
+    image: bytes,
+    caption: str,
+    below: Sequence[Block] = (),
+) -> None:
     figure = _figure_beside(options)
-    blocks = [*blocks, Image(image, caption, quote(figure.name) if figure else None)]
+    blocks = [*above, Image(image, caption, quote(figure.name) if figure else None), *below]
     if options.html:
         write_text(options.html, to_html(blocks), overwrite=options.force)
     if figure:

@@ -45,7 +45,7 @@ def draw_history(history: History) -> Figure:
             aside = 0.3 * (place - (len(methods) - 1) / 2) / len(methods)
             _draw_series(ax, entries, (Series(model, method), metric), aside, looks[method])
         ax.set(ylabel=metric, xlim=(-0.5, len(entries) - 0.5), xticks=[])
-        ax.set_title(model, loc="left", pad=3, backgroundcolor="white")
+        ax.set_title(model, loc="left", pad=3)
         ax.ticklabel_format(axis="y", useOffset=False)
     ticks = range(0, len(entries), every)
     hashes = [entries[at].commit.short[:7] for at in ticks]

@@ -9,7 +9,9 @@ from evenodds._core import Floats
 from evenodds.metrics import simultaneous_reach
 
 LEAST_MULTIPLE = 1.96  # that of a single metric
-TAIL = 0.0125
+# One model has several metrics and calibrators, so the tail must be well under 2.5%. With this one
+# benchmarks/regressions.py finds about 5% of false alarms at worst.
+TAIL = 0.005
 
 
 class Spread(NamedTuple):
