@@ -1,4 +1,4 @@
-"""Real databases and onnxruntime, each as a function from a calibrator and scores to its answers."""
+"""Real databases and onnxruntime, as functions from a calibrator and scores to answers."""
 
 import os
 import shutil
@@ -81,7 +81,7 @@ def postgresql():
         setup = ["-D", "data", "-U", "test", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"]
         subprocess.run([initdb, *setup], check=True, **options)
         program = Path(initdb).resolve().with_name("postgres")
-        command = [program, "-D", "data", "-k", folder, "-h", "", "-F"]
+        command = [program, "-D", "data", "-k", folder, "-h", "", "-F", "-c", "jit=off"]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as server:
             try:
                 with _connect(folder, server) as connection:

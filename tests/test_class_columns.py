@@ -207,3 +207,21 @@ def test_apply_keeps_a_row_with_a_gap_and_refuses_other_columns(run):
     assert sum(map(float, lines[2].replace(",", ".").split(";")[3:])) == pytest.approx(1)
     with pytest.raises(SystemExit, match="one for each of 3 classes"):
         run("apply", "k.json", "in", "-o", "-", "--score", "p_cat")
+
+
+def test_a_row_that_does_not_add_up_is_named_as_in_the_file(run):
+    good = table().write_csv()
+    run(*FIT, "--score", *NAMES, content=good)
+    for command in (*FIT, "--force", "--score", *NAMES), ("apply", "k.json", "in", "-o", "-"):
+        with pytest.raises(SystemExit, match="in, row 602: the scores add up to 1.5"):
+            run(*command, content=good + "0.5,0.5,0.5,cat\n")
+
+
+def test_the_commands_take_two_columns(run):
+    p, y = simulate(300)
+    rows = pl.DataFrame({"p_ok": 1 - p, "p_bad": p, "y": np.array(["ok", "bad"])[y]}).write_csv()
+    options = ("--method", "platt", "--positive", "bad", "--base-rate", "0.1")
+    assert "positive class is bad" in run(*FIT, "--score", "p_*", *options, content=rows).out
+    run("apply", "k.json", "in", "-o", "out.csv")
+    expected = Calibrator("platt").fit(p, y).with_base_rate(0.1).predict(p)
+    np.testing.assert_allclose(pl.read_csv("out.csv")["calibrated_bad"], expected)

@@ -43,6 +43,7 @@ class ScoreFile:
     groups: dict[str, pl.Series]  # each `by` column as text, null where a cell is empty
     dropped: int
     class_labels: NDArray[Any] | None = None
+    row_numbers: Indices | None = None  # for messages, where the columns are classes
 
 
 class Wanted(NamedTuple):
@@ -127,6 +128,7 @@ def read_scores(
         {name: rows[f"by {name}"].cast(pl.String) for name in by},
         total - len(rows),
         class_labels(rows["label"], rows["written"]) if are_classes else None,
+        rows[ROW].to_numpy() if are_classes else None,
     )
 
 

@@ -2,6 +2,7 @@ from ._binned import binned as binned
 from ._classes import (
     ClassRows as ClassRows,
     ClassScores as ClassScores,
+    RowSumError as RowSumError,
     fit_classes as fit_classes,
     out_of_fold_classes as out_of_fold_classes,
 )

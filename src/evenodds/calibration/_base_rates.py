@@ -14,6 +14,8 @@ from evenodds._core import EvenoddsError, Floats
 LEAST_RATE = 1e-15
 MOST_STEPS, SETTLED = 100, 1e-10
 VAGUEST = 0.25  # the standard error beyond which an estimate says nothing
+WEAKEST = 0.25  # the least spread of the log-odds, which is that of an AUC of about 0.57
+STRONGEST = 20  # one row's likelihood ratio counts for no more in that spread
 
 
 @dataclass(frozen=True)
@@ -88,14 +90,17 @@ def estimate_rates(probabilities: Floats, fitted: Floats) -> Floats:
         while objective(rates * (1 + step)) < before and np.abs(step).max() > SETTLED:
             step /= 2
         rates = rates * (1 + step)
-    _check_information(information / np.outer(rates, rates))
+    _check_evidence(ratios, information / np.outer(rates, rates))
     return np.asarray(rates / rates.sum())
 
 
-def _check_information(information: Floats) -> None:
-    ridge = np.eye(len(information)) * information.diagonal().min() * 1e-12
-    variances = np.linalg.pinv(information + ridge, rcond=0, hermitian=True).diagonal()
-    if not 0 < np.median(variances) < VAGUEST**2:
+def _check_evidence(ratios: Floats, information: Floats) -> None:
+    """Many rows do not make up for weak scores, whose calibrator's own error then decides."""
+    evidence = np.log(ratios.clip(1 / STRONGEST, STRONGEST))
+    evidence -= evidence.mean(axis=1, keepdims=True)
+    ridge = np.eye(len(information)) / VAGUEST**2 / 100
+    variances = np.linalg.inv(information + ridge).diagonal()
+    if 2 * evidence.std(axis=0).max() < WEAKEST or np.median(variances) > VAGUEST**2:
         raise EvenoddsError(
             "These scores say too little about the base rate: there are too few, or the "
             "classifier hardly tells the classes apart. Give more rows, or label some."

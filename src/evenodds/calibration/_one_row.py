@@ -10,7 +10,8 @@ import numpy as np
 from evenodds._core import Axis, Floats, ScoreType
 from evenodds.calibration._formulas import Algebra, Axes, Formula, Piece, Value
 
-PLAIN = (float, np.float64, int)
+PLAIN = (float, np.float64, np.float32, int)
+FLOAT32_DENOMINATOR = 63_000
 LARGEST_EXPONENT = float(np.log(np.finfo(float).max))
 
 
@@ -62,13 +63,17 @@ def is_sequence(scores: Any) -> bool:
 
 def lone_score(scores: Any, score_type: ScoreType) -> float | None:
     """The score if there is just one and it is plainly valid. Others need the full checks."""
-    if type(scores) is np.ndarray:
-        if scores.size != 1 or scores.ndim > 2 or scores.dtype != np.float64:
-            return None
-        scores = scores.item()
-    elif type(scores) is list and len(scores) == 1:
-        scores = scores[0]
+    for _ in ("rows", "columns"):
+        is_plain_array = type(scores) is np.ndarray and scores.ndim
+        if (is_plain_array or type(scores) in (list, tuple)) and len(scores) == 1:
+            scores = scores[0]
     if type(scores) not in PLAIN:
         return None
-    is_valid = 0 <= scores <= 1 if score_type == "probability" else -1e300 < scores < 1e300
-    return float(scores) if is_valid else None
+    if score_type != "probability":
+        return float(scores) if -1e38 < scores < 1e38 else None
+    if not 0 <= scores <= 1:
+        return None
+    if type(scores) is np.float32:  # as `as_scores` reads it
+        nearest = round(float(scores) * FLOAT32_DENOMINATOR) / FLOAT32_DENOMINATOR
+        return nearest if np.float32(nearest) == scores else float(scores)
+    return float(scores)

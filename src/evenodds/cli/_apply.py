@@ -11,9 +11,9 @@ import polars as pl
 
 from evenodds import calibration
 from evenodds._core import EvenoddsError, Floats
-from evenodds._tables import Cells, TableFile, extend, open_table
+from evenodds._tables import ROW, Cells, TableFile, extend, open_table
 from evenodds.calibration import Fitted, load_any
-from evenodds.cli._common import check_free, expand_patterns, read_options
+from evenodds.cli._common import check_free, expand_patterns, naming_the_row, read_options
 
 if TYPE_CHECKING:
     from evenodds.calibration import FittedColumns
@@ -105,7 +105,8 @@ class _Batches:
         if not self._is_checked:  # the first batch speaks for the file
             self._check_scale(scores)
             self._is_checked = True
-        return fitted.predict(scores, by).reshape(matrix.shape)
+        with naming_the_row(self._options, batch[ROW]):
+            return fitted.predict(scores, by).reshape(matrix.shape)
 
     def _check_scale(self, scores: Floats) -> None:
         with warnings.catch_warnings(record=True) as doubts:

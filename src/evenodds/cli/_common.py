@@ -3,9 +3,10 @@
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from evenodds._core import EvenoddsError
 
@@ -24,6 +25,22 @@ def check_free(options: Namespace, *targets: str | Path | None) -> None:
                 raise EvenoddsError(
                     f"{target} exists. Choose another name, or add --force to replace it."
                 )
+
+
+@contextmanager
+def naming_the_row(options: Namespace, row_numbers: Any) -> Iterator[None]:
+    """Say in the file's own terms that a row's probabilities do not add up."""
+    from evenodds import calibration
+
+    try:
+        yield
+    except calibration.RowSumError as error:
+        name = "standard input" if options.file == "-" else options.file
+        raise EvenoddsError(
+            f"{name}, row {row_numbers[int(error.row)]}: the scores add up to {error.total:.4g}, "
+            "but the probabilities of all classes add up to 1. Give --score one column for each "
+            "class, and no other. If they are logits, add --margin when you fit or audit."
+        ) from None
 
 
 def read_options(options: Namespace) -> "ReadOptions":

@@ -9,6 +9,7 @@ import polars as pl
 
 from evenodds._core import Rows, ScoreType, look_like_counts
 from evenodds._tables import ScoreFile
+from evenodds.cli._common import naming_the_row
 
 if TYPE_CHECKING:
     from evenodds.calibration import ClassRows
@@ -36,15 +37,16 @@ def class_rows(file: ScoreFile, options: Namespace) -> "ClassRows":
     from evenodds.calibration import ClassRows
 
     assert file.class_labels is not None
-    return ClassRows.from_arrays(
-        pl.DataFrame(file.scores),
-        file.class_labels,
-        file.weights,
-        counts=file.counts,
-        clusters=file.clusters,
-        score_type=score_type(options),
-        classes=_stated_classes(options.classes),
-    )
+    with naming_the_row(options, file.row_numbers):
+        return ClassRows.from_arrays(
+            pl.DataFrame(file.scores),
+            file.class_labels,
+            file.weights,
+            counts=file.counts,
+            clusters=file.clusters,
+            score_type=score_type(options),
+            classes=_stated_classes(options.classes),
+        )
 
 
 def _stated_classes(names: list[str] | None) -> list[str] | list[int] | None:
