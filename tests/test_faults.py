@@ -134,12 +134,12 @@ def test_a_truncated_entry_of_the_store_is_not_trusted(own):
         "hydra/launcher=basic",
     )
     first = own.run(*options)
-    for file in own.root.glob(".evenodds/*/*/*.*"):
+    for file in [*own.root.glob(".evenodds/*/*/*.*"), *own.root.glob(".evenodds/results/*")]:
         if file.name != "manifest.json":
             truncate(file)
     second = own.run(*options)
     assert trained_in(second) == {"linear_svm"}
-    assert re.findall("linear_svm  .*", second) == re.findall("linear_svm  .*", first)
+    assert re.findall("platt  .*", second) == re.findall("platt  .*", first) != []
 
 
 @slow
@@ -192,7 +192,8 @@ def test_two_sweeps_and_a_repro_at_once(project):
 
 @pytest.mark.parametrize("victim", ["bin/evenodds", pytest.param("pipeline.sweep", marks=slow)])
 def test_a_killed_sweep_leaves_no_process(own, victim):
-    sweep = own.start("evenodds", "sweep", "model=random_forest", "seed=1,2,3,4")
+    launcher = ["hydra/launcher=joblib"] if victim == "pipeline.sweep" else []
+    sweep = own.start("evenodds", "sweep", "model=random_forest", "seed=1,2,3,4", *launcher)
     own.wait_for("training.worker")
     own.wait_for(victim).kill()
     sweep.communicate()

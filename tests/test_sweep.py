@@ -20,6 +20,15 @@ def test_a_sweep_in_a_clone_trains_nothing_and_gives_the_pipelines_numbers(smoke
     metrics = project.json("reports/metrics.json")
     for row in table.filter(bins=10).iter_rows(named=True):
         assert metrics[row["model"]][row["method"]].items() <= row.items()
+        assert row["brier_low"] < row["brier"] < row["brier_high"]
+    assert "4 jobs with 2 models: none to train." in output
+    platt = table.filter(model="random_forest", method="platt")
+    assert platt["ece"].n_unique() == 1
+    assert set(platt["brier_vs_best_bins_verdict"]) == {"no effect"}
+    page = (folder / "report.html").read_text()
+    for text in (output, page):
+        assert "Brier score of histogram" in text
+        assert "Brier score of platt" not in text
     assert table.filter(model="random_forest", method="histogram")["brier"].n_unique() == 2
     assert yaml.safe_load((folder / "0/config.yaml").read_text())["bins"] == 5
     assert (
@@ -67,12 +76,75 @@ def test_failed_jobs_are_named_and_a_rerun_does_only_those(own):
     assert "Training linear_svm failed: The 'C' parameter" in output
     assert "binned_sigmoid needs at least two" in output
     assert table["job"].to_list() == [3]
-    (kept,) = own.root.glob(".evenodds/results/*/result.json")
+    (kept,) = own.root.glob(".evenodds/results/*")
     written = kept.stat().st_mtime_ns
     output, _, again = sweep(own, *options, fails=True)
     assert not trained_in(output)
     assert again.equals(table)
     assert kept.stat().st_mtime_ns == written
+
+
+SHRUNK = """
+class Shrunk:
+    def __init__(self, share, unused=0):
+        self.share = share
+
+    def fit(self, scores, labels):
+        self.rate = labels.mean()
+
+    def predict(self, scores):
+        return (1 - self.share) * scores + self.share * self.rate
+"""
+
+
+def add_calibrator(project):
+    (project.root / "mine.py").write_text(SHRUNK)
+    text = "# @package calibrators.shrunk\n_target_: mine.Shrunk\nshare: 0.1\n"
+    (project.root / "conf/calibrator/shrunk.yaml").write_text(text)
+
+
+def test_a_calibrator_of_ones_own_is_swept_and_never_stale(own):
+    add_calibrator(own)
+    options = (
+        "model=logistic_regression",
+        "calibrator=shrunk,platt",
+        "calibrators.shrunk.share=0.1,0.9",
+        "calibrators.shrunk.unused=1,2",
+    )
+    output, _, table = sweep(own, *options)
+    verdicts = table["brier_vs_best_calibrators.shrunk.share_verdict"].to_list()
+    assert verdicts == ["best"] * 2 + ["worse"] * 2 + ["no effect"] * 4
+    assert "calibrators.shrunk.unused changes no prediction" in output
+    own.edit("mine.py", "self.share = share", "self.share = 1 - share")
+    again = sweep(own, *options)[2]
+    assert again["brier"][:4].to_list() == pytest.approx(table["brier"][:4].reverse().to_list())
+
+
+@pytest.mark.slow
+def test_a_calibrator_of_ones_own_in_the_pipeline(own):
+    add_calibrator(own)
+    own.run("dvc", "exp", "run", "-S", "calibrator=[shrunk,uncalibrated]")
+    predict = ["evenodds", "predict", "data/example.csv", "--model", "linear_svm"]
+    predict += ["--method", "shrunk", "-o", "out.csv", "--force"]
+    own.run(*predict)
+    before = own.json("reports/metrics.json")["linear_svm"]["shrunk"]["brier"]
+    own.edit("mine.py", "self.share = share", "self.share = 1.0")
+    assert "stale" in own.run(*predict, fails=True)
+    assert "out of date in: code" in own.run("evenodds", "check", fails=True)
+    stages, trained = own.repro()
+    assert ("calibrate" in stages, trained) == (True, set())
+    assert own.json("reports/metrics.json")["linear_svm"]["shrunk"]["brier"] > before
+    own.run(*predict)
+    assert pl.read_csv(own.root / "out.csv")[:, -1].std() < 1e-9
+
+
+def test_a_dry_run_and_hydras_views_write_nothing(own):
+    options = ("evenodds", "sweep", "model=linear_svm", "seed=0,7,8", "bins=4,5")
+    assert "6 jobs with 3 models: 2 to train (linear_svm x2)." in own.run(*options, "--dry-run")
+    assert "bins: 4" in own.run(*options, "-m", "--cfg", "job")
+    assert "model/linear_svm" in own.run(*options, "--info", "defaults")
+    assert not (own.root / "sweeps").exists()
+    assert own.run("git", "status", "--short") == ""
 
 
 def test_a_misspelt_override_is_named(own):

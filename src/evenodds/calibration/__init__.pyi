@@ -7,6 +7,7 @@ from ._classes import (
     out_of_fold_classes as out_of_fold_classes,
 )
 from ._columns import FittedColumns as FittedColumns
+from ._curves import Polyline as Polyline
 from ._estimator import Calibrator as Calibrator, NotCalibratedError as NotCalibratedError
 from ._families import line as line, separated as separated
 from ._fitted import Fitted as Fitted, unit_share as unit_share

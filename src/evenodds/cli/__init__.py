@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from evenodds._core import exits_cleanly, needs_extra
-from evenodds.cli._parser import parser
+from evenodds.cli._parser import parse
 
 __all__ = ["main"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    options = parser().parse_args(arguments)
+    options = parse(arguments)
     # polars reads ahead on each thread, so the memory of streaming grows with their number.
     os.environ.setdefault("POLARS_MAX_THREADS", str(min(4, os.cpu_count() or 1)))
     with exits_cleanly():

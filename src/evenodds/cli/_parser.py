@@ -1,6 +1,7 @@
 """The parser of all commands."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from evenodds import __version__
 from evenodds.cli._arguments import audit, calibrators, compare, study, sweep
@@ -15,3 +16,14 @@ def parser() -> ArgumentParser:
             description = f"{summary.capitalize()}."
             add_arguments(commands.add_parser(name, help=summary, description=description))
     return top
+
+
+def parse(arguments: Sequence[str] | None) -> Namespace:
+    """A sweep's overrides may stand on both sides of an option, as Hydra's users write them."""
+    top = parser()
+    options, rest = top.parse_known_args(arguments)
+    if options.command == "sweep" and not any(each.startswith("-") for each in rest):
+        options.overrides += rest
+    elif rest:
+        top.error(f"unrecognized arguments: {' '.join(rest)}")
+    return options

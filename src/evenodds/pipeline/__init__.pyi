@@ -14,6 +14,7 @@ from .deployment import deployed as deployed
 from .fingerprints import (
     calibration_digest as calibration_digest,
     fingerprints_of as fingerprints_of,
+    own_code as own_code,
 )
 from .libraries import NUMERIC as NUMERIC, versions as versions
 from .overrides import (
@@ -65,6 +66,7 @@ from .results.files import (
 )
 from .results.headline import write_curves as write_curves, write_summary as write_summary
 from .results.intervals import Intervals as Intervals
+from .results.own_calibrators import check_calibrators as check_calibrators
 from .results.predictions import Predictions as Predictions, read_predictions as read_predictions
 from .results.provenance import (
     file_digests as file_digests,

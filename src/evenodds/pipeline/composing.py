@@ -11,7 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evenodds._core import EvenoddsError, unknown
-from evenodds.pipeline.settings import Settings, validate
+from evenodds.pipeline.settings import Calibration, Settings, validate
 from evenodds.pipeline.workspace import CONF
 
 
@@ -73,6 +73,6 @@ def check_settings(values: Any) -> Settings:
 
     settings = validate(values)
     for name, calibrator in settings.calibrators.items():
-        if calibrator.method not in METHODS:
+        if isinstance(calibrator, Calibration) and calibrator.method not in METHODS:
             raise unknown(f"calibrators.{name}.method", calibrator.method, METHODS)
     return settings

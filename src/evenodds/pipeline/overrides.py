@@ -16,7 +16,7 @@ import yaml
 
 from evenodds._core import EvenoddsError, write_text
 from evenodds.pipeline.composing import check_settings, compose_config, compose_values
-from evenodds.pipeline.settings import Settings
+from evenodds.pipeline.settings import MARKS, Settings
 from evenodds.pipeline.workspace import CONF, MAIN, OVERRIDES, Workspace
 
 HEADER = "# Overrides from `dvc exp run -S` that `dvc repro` keeps. Delete a line to drop it.\n"
@@ -128,12 +128,11 @@ def _setting(overrides: list[str], key: str) -> Any:
 
 def _members(values: dict[str, Any], group: str) -> list[str]:
     """The group's files that were chosen. A preset may also set single keys of other entries."""
-    required = "library" if group == "model" else "method"
     entries = values.get(f"{group}s", {})
     return [
         name
         for name, entry in entries.items()
-        if required in entry and (CONF / group / f"{name}.yaml").exists()
+        if MARKS[group] & set(entry) and (CONF / group / f"{name}.yaml").exists()
     ]
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import Field, ValidationError
+from pydantic import ConfigDict, Discriminator, Field, Tag, ValidationError
 
 from evenodds._core import EvenoddsError
 from evenodds.pipeline.data.settings import Section
@@ -12,6 +12,9 @@ from evenodds.pipeline.training.settings import Name, TrainingSettings
 from evenodds.pipeline.workspace import CONF, Workspace
 
 RAW = "uncalibrated"
+BUILT_IN, OWN = "(built in)", "(own)"  # the kinds of calibrator
+# By group, keys that show that a file was chosen, and that an entry is not only an override.
+MARKS = {"model": {"library"}, "calibrator": {"method", "_target_"}}
 
 
 class Calibration(Section):
@@ -19,10 +22,41 @@ class Calibration(Section):
     scores: dict[str, Literal["min_max", "probability_as_margin"]] = {}
 
 
+class OwnCalibration(Section):
+    """A class of the user's own. Keys that are not listed here are `_target_` and parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    takes: Literal["probability", "log_odds"] | None = None
+    scores: dict[str, Literal["min_max", "probability_as_margin"]] = {}
+
+    def description(self) -> dict[str, Any]:
+        """What Hydra instantiates."""
+        return dict(self.model_extra or {})
+
+    @property
+    def takes_log_odds(self) -> bool:
+        """By default only if it has the `score_type` "margin", as `evenodds.Calibrator` may."""
+        if self.takes:
+            return self.takes == "log_odds"
+        return self.description().get("score_type") == "margin"
+
+
+def _kind_of(entry: Any) -> str:
+    is_own = "_target_" in entry if isinstance(entry, dict) else isinstance(entry, OwnCalibration)
+    return OWN if is_own else BUILT_IN
+
+
+AnyCalibration = Annotated[
+    Annotated[Calibration, Tag(BUILT_IN)] | Annotated[OwnCalibration, Tag(OWN)],
+    Discriminator(_kind_of),
+]
+
+
 class Settings(TrainingSettings):
     preset: str
     study: str | None = None
-    calibrators: dict[Name, Calibration] = Field(min_length=1)
+    calibrators: dict[Name, AnyCalibration] = Field(min_length=1)
     bins: int = Field(ge=1, le=10_000)
     strategy: Literal["uniform", "quantile"]
     evaluation_bins: Annotated[int, Field(ge=1, le=10_000)] | None = None
@@ -34,6 +68,13 @@ class Settings(TrainingSettings):
     def binning(self) -> tuple[int, Literal["uniform", "quantile"]]:
         """The bins of ECE and of reliability curves: those of the fits, unless set apart."""
         return self.evaluation_bins or self.bins, self.evaluation_strategy or self.strategy
+
+    def uses_bins(self, calibrator: str) -> bool:
+        """Whether it is one of our methods that is fitted to `bins`."""
+        from evenodds.calibration import METHODS
+
+        entry = self.calibrators[calibrator]
+        return isinstance(entry, Calibration) and METHODS[entry.method].uses_bins
 
     def featured_pair(self) -> list[str]:
         """The two calibrators that figures show in detail."""
@@ -52,7 +93,7 @@ def validate(values: Any) -> Settings:
     except ValidationError as error:
         faults = []
         for fault in error.errors():
-            key = ".".join(map(str, fault["loc"]))
+            key = ".".join(str(part) for part in fault["loc"] if part not in (BUILT_IN, OWN))
             if fault["type"] == "extra_forbidden":
                 faults.append(f"{key} is not a setting; check its spelling")
             elif isinstance(fault["input"], dict):
@@ -63,16 +104,19 @@ def validate(values: Any) -> Settings:
 
 
 def _in_use(values: dict[str, Any]) -> dict[str, Any]:
-    """Leave out variables, which conf/ uses as `${name}`, and settings of models not chosen."""
+    """Leave out variables, which conf/ uses as `${name}`, and settings of files not chosen."""
     texts = (file.read_text("utf-8") for file in CONF.rglob("*.yaml"))
     variables = set(re.findall(r"\$\{(\w+)", "".join(texts))) - Settings.model_fields.keys()
     used = {key: value for key, value in values.items() if key not in variables}
-    if isinstance(models := used.get("models"), dict):
-        used["models"] = {
-            name: model
-            for name, model in models.items()
-            if "library" in (model or {}) or not (CONF / "model" / f"{name}.yaml").exists()
-        }
+    for group, marks in MARKS.items():
+        if isinstance(entries := used.get(f"{group}s"), dict):
+            used[f"{group}s"] = {
+                name: entry
+                for name, entry in entries.items()
+                if not isinstance(entry or {}, dict)
+                or marks & set(entry or {})
+                or not (CONF / group / f"{name}.yaml").exists()
+            }
     return used
 
 

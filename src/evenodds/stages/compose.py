@@ -14,6 +14,7 @@ from evenodds.pipeline import (
     OVERRIDES,
     Override,
     Workspace,
+    check_calibrators,
     check_estimators,
     check_pipeline_file,
     check_settings,
@@ -47,6 +48,7 @@ def run(workspace: Workspace) -> None:
     settings = check_settings(values)
     pull_table(settings.dataset)
     check_estimators(settings, workspace)
+    check_calibrators(settings)
 
     quoted = study_of(settings, workspace).quoted()
     write_json(workspace.fingerprints, fingerprints_of(settings, quoted))

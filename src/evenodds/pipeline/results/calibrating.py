@@ -9,9 +9,10 @@ import polars as pl
 from pydantic import BaseModel
 
 from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, write_json
-from evenodds.calibration import Fitted, Method, method_named, save
+from evenodds.calibration import Fitted, Method, save
 from evenodds.metrics import Audit
 from evenodds.pipeline.parquet import read_table, write_table
+from evenodds.pipeline.results.own_calibrators import OwnFit, OwnMethod, method_of
 from evenodds.pipeline.results.predictions import Predictions, in_fold, scored_rows
 from evenodds.pipeline.settings import Settings
 from evenodds.pipeline.training.outputs import of_fold
@@ -19,22 +20,21 @@ from evenodds.pipeline.training.outputs import of_fold
 BY = "by "  # begins the name of a calibrator's column
 PROBABILITIES, INDEX = "probabilities.parquet", "index.json"  # beside a model's calibrators
 
+Fits = dict[int | None, Fitted | OwnFit]  # by fold
+
 
 @dataclass(frozen=True)
 class Plan:
     """A method, and which of a model's scores it takes."""
 
-    method: Method
+    method: Method | OwnMethod
     source: str
 
     @classmethod
     def of(cls, settings: Settings, calibrator: str, model: Predictions) -> "Plan":
-        entry = settings.calibrators[calibrator]
-        method = method_named(entry.method)
-        if method.uses_bins:
-            method = method_named(entry.method, bins=settings.bins, strategy=settings.strategy)
+        method = method_of(settings, calibrator)
         usual = "probability" if method.prefers_probabilities else model.finest
-        return cls(method, entry.scores.get(model.name, usual))
+        return cls(method, settings.calibrators[calibrator].scores.get(model.name, usual))
 
     @property
     def score_type(self) -> ScoreType:
@@ -45,7 +45,7 @@ class Plan:
         scores: Floats = rows[of_fold(column, fold)].to_numpy()
         return (scores - scores.min()) / np.ptp(scores) if self.source == "min_max" else scores
 
-    def fit(self, model: Predictions, rows: pl.DataFrame) -> dict[int | None, Fitted]:
+    def fit(self, model: Predictions, rows: pl.DataFrame) -> Fits:
         """One calibrator for each fold. Leaving scores alone needs no folds."""
         folds = [None] if self.method.name == "uncalibrated" else model.folds
         parts = {fold: in_fold(rows, fold) for fold in folds}
@@ -54,14 +54,23 @@ class Plan:
             for fold, part in parts.items()
         }
 
-    def on_validation(self, model: Predictions, fitted: dict[int | None, Fitted]) -> Floats:
+    def apply(self, model: Predictions, rows: pl.DataFrame) -> tuple[Fits, Floats]:
+        """Fit to `rows`, and predict the validation rows and then those. No fit is made twice."""
+        if (key := (self, rows["row"].to_numpy().tobytes())) not in model.fits:
+            fitted = self.fit(model, rows)
+            parts = [self.on_validation(model, fitted), self.in_sample(rows, fitted)]
+            model.fits[key] = fitted, np.concatenate(parts)
+        fitted, probabilities = model.fits[key]
+        return fitted, probabilities
+
+    def on_validation(self, model: Predictions, fitted: Fits) -> Floats:
         each = [
             calibrator.predict(self.scores(model.valid, fold))
             for fold, calibrator in fitted.items()
         ]
         return np.asarray(np.mean(each, axis=0))
 
-    def in_sample(self, rows: pl.DataFrame, fitted: dict[int | None, Fitted]) -> Floats:
+    def in_sample(self, rows: pl.DataFrame, fitted: Fits) -> Floats:
         """The calibrators' predictions for the very rows that fitted them."""
         probabilities = np.empty(len(rows))
         for fold, calibrator in fitted.items():
@@ -84,10 +93,13 @@ class Calibrated(NamedTuple):
 
     table: pl.DataFrame
     notes: Index
-    calibrators: dict[str, Fitted]
+    calibrators: dict[str, Fitted | OwnFit]
 
     def write(self, folder: Path, *, predictions: str, settings: str) -> None:
         for stem, fitted in self.calibrators.items():
+            if isinstance(fitted, OwnFit):
+                column = "log_odds" if fitted.score_type == "margin" else "probability"
+                fitted = fitted.tabulate(self.table[column].fill_null(0).to_numpy())
             save(fitted, folder / f"{stem}.json")
         write_table(folder / PROBABILITIES, self.table)
         made_from = {"predictions": predictions, "settings": settings}
@@ -115,18 +127,14 @@ def calibrate(settings: Settings, model: Predictions) -> Calibrated:
     """A calibrator that cannot be fitted is recorded with its cause, and the others go on."""
     rows = model.calibration_rows(settings.calibration_rows, settings.seed)
     columns, sources, failures = {}, {}, {}
-    calibrators: dict[str, Fitted] = {}
+    calibrators: dict[str, Fitted | OwnFit] = {}
     for name in settings.calibrators:
         plan = Plan.of(settings, name, model)
-        if (key := (plan, settings.calibration_rows)) not in model.fits:
-            try:
-                fitted = plan.fit(model, rows)
-            except EvenoddsError as error:
-                failures[name] = str(error)
-                continue
-            parts = [plan.on_validation(model, fitted), plan.in_sample(rows, fitted)]
-            model.fits[key] = fitted, np.concatenate(parts)
-        fitted, columns[BY + name] = model.fits[key]
+        try:
+            fitted, columns[BY + name] = plan.apply(model, rows)
+        except EvenoddsError as error:
+            failures[name] = str(error)
+            continue
         sources[name] = plan.source
         calibrators |= {of_fold(name, fold): each for fold, each in fitted.items()}
     if not columns:

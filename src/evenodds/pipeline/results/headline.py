@@ -5,7 +5,6 @@ from pathlib import Path
 import polars as pl
 
 from evenodds._core import replacing, write_json, write_text
-from evenodds.calibration import METHODS
 from evenodds.pipeline.results.files import CURVES, SUMMARY, Results, rounded
 from evenodds.pipeline.results.predictions import Predictions
 from evenodds.pipeline.settings import RAW, Settings
@@ -14,7 +13,7 @@ from evenodds.pipeline.settings import RAW, Settings
 def write_summary(settings: Settings, results: Results, folder: Path) -> None:
     """Write each model's accuracy and Brier scores, and its ECE if no other shows the bins."""
     shown = settings.headline_calibrators()
-    shows_bins = any(METHODS[settings.calibrators[name].method].uses_bins for name in shown)
+    shows_bins = any(map(settings.uses_bins, shown))
     first = ("accuracy", "brier") if shows_bins else ("accuracy", "ece", "brier")
     summary = {
         model: {

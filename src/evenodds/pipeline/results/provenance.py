@@ -7,7 +7,7 @@ from pydantic import BaseModel, JsonValue
 
 from evenodds._core import digest, file_digest
 from evenodds.pipeline.data.keys import source_digest
-from evenodds.pipeline.fingerprints import ANALYSIS, DRAWING, stage_digest
+from evenodds.pipeline.fingerprints import ANALYSIS, DRAWING, own_code, stage_digest
 from evenodds.pipeline.libraries import dependencies_of, versions
 from evenodds.pipeline.results import files
 from evenodds.pipeline.settings import Settings
@@ -35,7 +35,7 @@ def provenance_of(settings: Settings, quoted: object = None) -> Provenance:
     return Provenance(
         settings=json.loads(settings.model_dump_json()),
         versions=dict(sorted(installed.items())),
-        code=digest(list(map(stage_digest, ANALYSIS)))[:16],
+        code=digest([*map(stage_digest, ANALYSIS), *own_code(settings)])[:16],
         dataset=source_digest(settings.dataset)[:16],
         training=jobs_key(jobs_of(settings)),
         quoted=digest(quoted)[:16],

@@ -1,72 +1,120 @@
-"""The figures of a sweep."""
+"""A metric against a swept setting."""
 
 from itertools import cycle
+from pathlib import Path
+from typing import Any
 
-import polars as pl
+from matplotlib.ticker import MaxNLocator
 
-from evenodds._render import GREY, MARKERS, PALETTE, Figure, draw_curve, frame, grid, styled
-from evenodds.metrics import Reliability
-from evenodds.pipeline.report.study_figures import each_model
-from evenodds.pipeline.settings import Settings
+from evenodds._core import replacing
+from evenodds._render import MARKERS, PALETTE, Figure, Image, grid, png, styled
+from evenodds.pipeline.sweep.comparing import METHOD, MODEL, Comparison, Contest
+from evenodds.pipeline.sweep.losses import COMPARED
 
-METRICS = ("brier", "ece")
+MOST_PANELS, MOST_COLUMNS, MOST_LINES, MOST_TICKS = 30, 5, 14, 15
+
+Panels = dict[str, dict[str, Contest]]  # by the panel's title and the line's label
+
+
+def write_figure(comparison: Comparison, folder: Path) -> Image:
+    (key,), panels = comparison.keys, _arrange(comparison)
+    shown = {
+        title: dict(list(lines.items())[:MOST_LINES])
+        for title, lines in list(panels.items())[:MOST_PANELS]
+    }
+    content = png(_draw(comparison, shown))
+    with replacing(folder / f"by_{''.join(c if c.isalnum() else '_' for c in key)}.png") as file:
+        file.write_bytes(content)
+    caption = f"Validation {COMPARED[comparison.metric]} by {key}."
+    if not all(contest.obstacle for contest in comparison.contests):
+        caption += " On each line, a star has beaten all others, and hollow marks are beaten."
+    if shown != panels:
+        caption += " Not all results fit in the figure; the tables have them all."
+    return Image(content, caption)
+
+
+def _arrange(comparison: Comparison) -> Panels:
+    """Each contest is a line. The methods share a panel, or the other settings if they are more."""
+    contests = comparison.with_effect() or comparison.contests
+    methods = [contest.held.get(METHOD, "") for contest in contests]
+    others = [
+        " ".join(
+            f"{key.rpartition('.')[2]}={value}"
+            for key, value in contest.held.items()
+            if key not in (MODEL, METHOD)
+        )
+        for contest in contests
+    ]
+    labels, titles = sorted([methods, others], key=lambda names: -len(set(names)))
+    panels: Panels = {}
+    order = list(dict.fromkeys(titles))
+    lines = zip(contests, labels, titles, strict=True)
+    for contest, label, title in sorted(lines, key=lambda line: order.index(line[2])):
+        name = "\n".join(filter(None, [contest.held.get(MODEL), title]))
+        panels.setdefault(name, {})[label] = contest
+    return panels
 
 
 @styled
-def draw_job(settings: Settings, curves: dict[str, dict[str, Reliability]]) -> Figure:
-    figure, axes = each_model({name: settings.title(name) for name in curves})
-    for ax, name in axes:
-        frame(ax)
-        for (method, curve), marker, dashes in zip(
-            curves[name].items(), MARKERS, ("-", "--", ":"), strict=False
-        ):
-            colour = GREY if method == "uncalibrated" else settings.colour(name)
-            draw_curve(
-                ax,
-                curve,
-                band=False,
-                counts="size",
-                color=colour,
-                marker=marker,
-                linestyle=dashes,
-                label=method,
-            )
-        if curves[name]:
-            ax.legend(loc="upper left")
-    return figure
-
-
-@styled
-def draw_against(table: pl.DataFrame, key: str, titles: dict[str, str]) -> Figure:
-    """A row for each model and a line for each method, averaged over the other swept settings."""
-    values = table[key].unique(maintain_order=True).to_list()
-    models, methods = (
-        table[name].unique(maintain_order=True).to_list() for name in ("model", "method")
-    )
-    top = 0.65 + 0.18 * (len(methods) // 4)
+def _draw(comparison: Comparison, panels: Panels) -> Figure:
+    values = list(dict.fromkeys(each for c in comparison.contests for (each,) in c.ranks))
+    places = {value: at for at, value in enumerate(values)}
+    labels = list(dict.fromkeys(label for lines in panels.values() for label in lines))
+    looks = dict(zip(labels, zip(cycle(PALETTE), cycle(MARKERS[:-1])), strict=False))
+    models = len({title.partition("\n")[0] for title in panels})
+    columns = min(models if models > 1 else 3, len(panels), MOST_COLUMNS)
+    rows = -(-len(panels) // columns)
+    ticks = values[:: -(-len(values) // MOST_TICKS)]
+    is_turned = sum(map(len, ticks)) + len(ticks) > 13 * max(1.6, 5 / columns)
+    below = 0.07 * min(max(map(len, ticks)), 24) if is_turned else 0.0
+    width = max(1.6, 5 / columns)
+    across = max(1, int(columns * (width + 0.8) / (0.6 + 0.065 * max(map(len, labels)))))
     figure, axes = grid(
-        len(models), len(METRICS), width=3.2, heights=(2.0,) * len(models), gap=(0.9, 0.85), top=top
+        rows,
+        columns,
+        width=width,
+        heights=(1.4,) * rows,
+        gap=(0.85, 0.95 + below),
+        top=0.55 + 0.19 * -(-len(labels) // across),
     )
-    lines = {}
-    for row, model in zip(axes, models, strict=True):
-        for ax, metric in zip(row, METRICS, strict=True):
-            for index, (method, colour, marker) in enumerate(
-                zip(methods, cycle(PALETTE), cycle(MARKERS))
-            ):
-                part = (
-                    table.filter(model=model, method=method)
-                    .group_by(key)
-                    .agg(pl.col(metric).mean())
-                )
-                points = sorted((values.index(value), y) for value, y in part.rows())
-                if points:
-                    dashes = "-" if index < len(PALETTE) else "--"
-                    (lines[method],) = ax.plot(
-                        *zip(*points, strict=True), dashes, color=colour, marker=marker
-                    )
-            ax.set_xticks(
-                range(len(values)), values, rotation=90 if sum(map(len, values)) > 45 else 0
-            )
-            ax.set(title=titles[model], xlabel=key, ylabel=f"Validation {metric}")
-    figure.legend(lines.values(), lines.keys(), loc="upper center", ncols=4)
+    if below:  # room for the turned labels of the last row
+        figure.set_figheight(height := figure.get_figheight() + below)
+        spacing = axes[0, 0].get_gridspec()
+        spacing.update(bottom=(0.55 + below) / height)
+        for ax in axes.flat:
+            ax.set_subplotspec(ax.get_subplotspec())
+    handles = {}
+    for ax, (title, lines) in zip(axes.flat, panels.items(), strict=False):
+        for label, contest in lines.items():
+            handles[label] = _draw_contest(ax, contest, places, *looks[label])
+        ax.set_xticks([places[each] for each in ticks], [each[-24:] for each in ticks])
+        ax.tick_params("x", labelrotation=90 if is_turned else 0)
+        ax.yaxis.set_major_locator(MaxNLocator(3))
+        ax.ticklabel_format(axis="y", useOffset=False)
+        ax.set(title=title, xlim=(-0.4, len(values) - 0.6), xlabel=comparison.keys[0][-36:])
+    for ax in axes[:, 0]:
+        ax.set_ylabel(COMPARED[comparison.metric])
+    for ax in axes.flat[len(panels) :]:
+        ax.remove()
+    if any(handles):
+        figure.legend(handles.values(), handles.keys(), loc="upper center", ncols=across)
     return figure
+
+
+def _draw_contest(
+    ax: Any, contest: Contest, places: dict[str, int], colour: str, marker: str
+) -> Any:
+    points = [
+        (places[labels[0]], found.mean, contest.standing(labels))
+        for labels, found in contest.ranks.items()
+        if found
+    ]
+    x, y = [point[0] for point in points], [point[1] for point in points]
+    (line,) = ax.plot(x, y, color=colour, marker=marker, markersize=5, linewidth=1)
+    for words, look in (
+        (("worse", "higher"), {"marker": marker, "markersize": 5, "markerfacecolor": "white"}),
+        (("best", "lowest"), {"marker": "*", "markersize": 12}),
+    ):
+        if chosen := [point[:2] for point in points if point[2] in words]:
+            ax.plot(*zip(*chosen, strict=True), color=colour, linestyle="", **look)
+    return line

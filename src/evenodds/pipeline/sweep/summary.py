@@ -1,0 +1,234 @@
+"""What a sweep has found: results.csv, and the words and tables of the terminal and the page."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from evenodds._core import write_text
+from evenodds._render import Block, Bullets, Folded, Heading, TextTable, listed
+from evenodds.pipeline.sweep.comparing import METHOD, MODEL, Comparison, Entry, Labels, Sweep
+from evenodds.pipeline.sweep.losses import COMPARED
+from evenodds.pipeline.sweep.measurement import Measurement
+from evenodds.pipeline.sweep.plan import PlannedJob
+from evenodds.pipeline.sweep.ranking import FEW_UNITS
+from evenodds.pipeline.sweep.tables import tabulate, tabulate_lowest, tabulate_unaffected
+
+RESULTS = "results.csv"
+GROUPS = {"model": MODEL, "calibrator": METHOD}  # swept or not, these two are columns
+MOST_LINES = 500  # of tables on the terminal; the page has them all
+
+
+class Section(NamedTuple):
+    """A part of the page, and the comparison that its figure shows."""
+
+    key: str
+    blocks: list[Block]
+    drawn: Comparison
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The page is `opening`, then each section with its figure, and then `closing`."""
+
+    terminal: list[Block]
+    opening: list[Block]
+    sections: list[Section]
+    closing: list[Block]
+
+
+class Request(NamedTuple):
+    """`held` has the settings of evaluation that the sweep has kept from following the fits'."""
+
+    jobs: list[PlannedJob]
+    held: dict[str, object]
+    metric: str
+    folder: Path
+    width: int
+
+
+def summarise(request: Request) -> Summary | None:
+    """Write results.csv, and return the rest. None if no job has any result."""
+    given = request.jobs[0].point.swept
+    sweep = Sweep(_list_entries(request.jobs), [key for key in given if key not in GROUPS])
+    if not any(entry.measurement for entry in sweep.entries):
+        return None
+    compare, metric = cache(sweep.compare), request.metric
+    keys = [key for key in sweep.settings if len(sweep.values(key)) > 1]
+    # With no setting to compare, what is left to ask is which method or model is best.
+    for group, key in reversed(GROUPS.items()):
+        is_asked = (group in given or not keys) if key == METHOD else (group in given and not keys)
+        is_asked |= key == MODEL and group in given and keys == [METHOD]
+        if is_asked and len(sweep.values(key)) > 1:
+            keys.append(key)
+    choices = tuple(key for key in keys if key == METHOD or (key != MODEL and sweep.is_choice(key)))
+    overall = choices or tuple(keys[:1]) or (METHOD,)
+    compared = list(dict.fromkeys([*((key,) for key in keys), overall]))
+    comparisons = [compare(each, name) for each in compared for name in COMPARED]
+    _write_results(request.folder / RESULTS, sweep, comparisons)
+
+    answer = list(_answer(compare(overall, metric)))
+    notes = Bullets(list(_notes(request, sweep, [compare(each, metric) for each in compared])))
+    sections = []
+    tables: list[Block] = []
+    for key in dict.fromkeys([*keys, *sweep.swept] or [METHOD]):
+        own = compare((key,), metric)
+        blocks: list[Block] = []
+        if key in keys:
+            blocks = [Heading(f"By {key}"), *_on_page(own)]
+            for other in (compare((key,), name) for name in COMPARED if name != metric):
+                blocks.append(Folded(f"The same for the {COMPARED[other.metric]}", _on_page(other)))
+            tables += _on_terminal(own, request.width)
+        else:
+            blocks = [Heading(f"By {key}")]
+        drawn = own if own.with_effect() or key in GROUPS.values() else compare((key,), "ece")
+        sections.append(Section(key, blocks, drawn))
+    closing: list[Block] = []
+    everything = compare(overall if keys else (), metric)
+    if MODEL not in overall and (rest := tabulate_unaffected(everything)):
+        title = f"{_capital(COMPARED[metric])} where there is nothing to choose"
+        closing = [Heading(title), rest]
+        if not answer:
+            tables += closing
+    terminal = [*_within_reason(tables), *_within_reason(answer), notes]
+    return Summary(terminal, [*answer, Heading("How to read this"), notes], sections, closing)
+
+
+def _list_entries(jobs: list[PlannedJob]) -> list[Entry]:
+    read = cache(Measurement.read)
+    return [
+        Entry(job.point.number, job.point.swept | {MODEL: model, METHOD: method}, read(key))
+        for job in jobs
+        for model, keys in job.keys.items()
+        for method, key in keys.items()
+    ]
+
+
+def _capital(words: str) -> str:
+    return words[0].upper() + words[1:]
+
+
+def _answer(comparison: Comparison) -> Iterator[Block]:
+    if (table := tabulate_lowest(comparison)).rows:
+        yield Heading(f"The lowest {COMPARED[comparison.metric]} over {listed(comparison.keys)}")
+        yield table
+
+
+def _ignored(comparison: Comparison) -> Iterator[str]:
+    """Name the methods that the setting leaves alone, and the models."""
+    (key,), affected = comparison.keys, comparison.with_effect()
+    if not affected:
+        yield f"{key} changes no prediction, so no value of it is better than another."
+        return
+    for kind in (METHOD, MODEL) if key not in GROUPS.values() else ():
+        moved = {contest.held[kind] for contest in affected}
+        names = dict.fromkeys(contest.held[kind] for contest in comparison.contests)
+        if rest := [name for name in names if name not in moved]:
+            yield f"{key} has no effect on {listed(rest)}."
+
+
+def _on_page(comparison: Comparison) -> list[Block]:
+    blocks: list[Block] = list(_ignored(comparison))
+    for table in tabulate(comparison):
+        name = _capital(COMPARED[comparison.metric])
+        blocks += [
+            Heading(f"{name} of {table.method}" if table.method else name, 3),
+            table.on_page(),
+        ]
+    return blocks
+
+
+def _on_terminal(comparison: Comparison, width: int) -> Iterator[Block]:
+    name = _capital(COMPARED[comparison.metric])
+    for table in tabulate(comparison):
+        yield Heading(f"{name}{f' of {table.method}' if table.method else ''}, by {table.keys[-1]}")
+        yield from table.on_terminal(width)
+    yield from _ignored(comparison)
+
+
+def _within_reason(blocks: list[Block]) -> list[Block]:
+    lines = sum(len(block.rows) for block in blocks if isinstance(block, TextTable))
+    return blocks if lines <= MOST_LINES else [f"Tables of {lines:,} lines are only on the page."]
+
+
+def _notes(request: Request, sweep: Sweep, comparisons: list[Comparison]) -> Iterator[str]:
+    contests = [each for found in comparisons for each in found.contests if not each.obstacle]
+    if contests:
+        yield (
+            "Lower is better. Beside each other value stands the 95% interval of its difference "
+            "from the lowest, which allows for picking the lowest of many on the same rows. "
+            '"best" has beaten all others, and "tied" cannot be told from the lowest.'
+        )
+    if unpaired := [c.keys[0] for c in comparisons if not all(x.is_paired for x in c.contests)]:
+        yield (
+            f"The validation rows change with {listed(dict.fromkeys(unpaired))}, so only rows "
+            'that are shared are paired. "lowest" and "higher" may mean easier and harder rows.'
+        )
+    if sweep.seed:
+        count = len(sweep.values(sweep.seed))
+        few = (
+            " So few seeds give wide intervals; five or more decide far more." if count < 5 else ""
+        )
+        yield (
+            f"Values are means over {count} values of {sweep.seed}, with their standard deviation "
+            f"(sd). Intervals allow for the noise of both seeds and rows.{few}"
+        )
+    elif contests:
+        yield (
+            "The intervals cover the noise of the validation rows, for these very fits. To allow "
+            "also for the luck of splitting, training and fitting, add seed='range(5)'."
+        )
+    if any(each.standing(each.lowest()[0]) == "undecided" for each in contests):
+        yield f'"undecided" means under {FEW_UNITS} validation rows, or groups, of one class.'
+    if request.held:
+        held = listed(f"{key}={value}" for key, value in request.held.items())
+        yield f"So that ECE is comparable, every job is evaluated with {held}."
+
+
+def _write_results(path: Path, sweep: Sweep, comparisons: list[Comparison]) -> None:
+    """A row for each job, model and method: its metrics, their intervals, and its standings."""
+    rows = []
+    for at, entry in enumerate(sweep.entries):
+        if (found := entry.measurement) is None:
+            continue
+        row: dict[str, object] = {"job": entry.job}
+        row |= {key: _as_text(entry.place[key]) for key in (*sweep.swept, MODEL, METHOD)}
+        row |= found.metrics
+        for metric, (low, high) in found.bounds.items():
+            row |= {f"{metric}_low": low, f"{metric}_high": high}
+        for comparison in comparisons:
+            row |= _standing(comparison, at, with_spread=bool(sweep.seed))
+        rows.append(row)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([rows[0].keys(), *(row.values() for row in rows)])
+    write_text(path, text.getvalue())
+
+
+def _standing(comparison: Comparison, at: int, *, with_spread: bool) -> dict[str, object]:
+    contest, labels = comparison.of_entries[at]
+    found, metric = contest.ranks[labels], comparison.metric
+    columns: dict[str, object] = {}
+    if with_spread:
+        columns = {f"{metric}_mean": found and found.mean, f"{metric}_sd": found and found.spread}
+    ends: tuple[float | None, ...] = (None, None, None)
+    if found and not contest.obstacle:
+        # The lowest differs from itself by exactly nothing.
+        ends = (found.difference, *(found.bounds or ((0.0, 0.0) if found.own_bounds else ends[1:])))
+    stem = f"{metric}_vs_best_{_name(comparison.keys)}"
+    columns |= dict(zip((stem, f"{stem}_low", f"{stem}_high"), ends, strict=True))
+    return columns | {f"{stem}_verdict": contest.standing(labels)}
+
+
+def _name(keys: Labels) -> str:
+    return keys[0] if len(keys) == 1 else "overall"
+
+
+def _as_text(label: str) -> str:
+    """A spreadsheet would run a value that starts like a formula."""
+    is_formula = re.match(r"[=@]|[+-](?![\d.]+([eE][+-]?\d+)?$)", label)
+    return f"'{label}" if is_formula else label
