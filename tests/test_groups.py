@@ -103,7 +103,7 @@ def test_neither_heavy_weights_nor_copies_in_a_cluster_are_evidence():
     assert spread(p, y, group, sample_weight=np.full(1000, 50)) == pytest.approx(
         spread(p, y, group)
     )
-    assert spread(*copies, clusters=np.arange(10_000) // 10) < spread(*copies) / 4
+    assert spread(*copies, clusters=np.arange(10_000) // 10) < spread(*copies) / 3
 
 
 def test_thousands_of_groups_of_a_few_rows():

@@ -1,44 +1,53 @@
-"""The default method: a blend of smooth, rising curves, weighted by cross-validation.
+"""The default method: a blend of rising curves, weighted by their losses on held-out rows.
 
-Picking the one best curve by cross-validation is itself noisy, and blending averages that noise
-out. The constants were tuned on the development suite of benchmarks/cases.py.
+Picking the one best curve is itself noisy, and blending averages that noise out. Lines held near
+no change serve a few dozen rows, splines serve hundreds, and steps can follow any rising truth.
+The constants were chosen on the development suite of benchmarks/cases.py.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 
-from evenodds._core import PROBABILITY_LIMITS, Floats, Rows, Scores, Table, fine_slots, sigmoid
+from evenodds._core import PROBABILITY_LIMITS, Floats, Rows, Table, logit, sigmoid
 from evenodds.calibration import _families as families
-from evenodds.calibration._curves import Blend, Curve, Identity
-from evenodds.calibration._families import smoothed
+from evenodds.calibration._cells import Cells, fine_cells
+from evenodds.calibration._curves import Blend, Curve, Identity, Logistic
+from evenodds.calibration._families import Fit, smoothed
 from evenodds.calibration._fitted import Candidate
-from evenodds.calibration._folds import fold_sums
+from evenodds.calibration._held_out import HeldOut
+from evenodds.calibration._isotonic import venn_abers_polyline
 from evenodds.calibration._method import Method
+from evenodds.calibration._near_lines import Prior, fit_near_lines
 
-REPEATED_BELOW = 600  # rows; fewer are cross-validated twice
-SHARPNESS = 0.5  # a share falls by exp(-this) for each nat of total held-out log loss
-HEAD_START = 10  # for leaving the scores alone, which costs no fitting error
-DECISIVE, LEAST_SHARE = 0.7, 0.02
-FLOOR = 0.01  # over the number of rows: they cannot vouch for a smaller probability
-LEAST_FLOOR, MOST_EVIDENCE = 1e-15, 1e15
-
-
-def _asinh_spline(slots: Table) -> Curve:
-    """For log-odds with long tails, such as naive Bayes gives."""
-    return families.spline(smoothed(slots._replace(x=np.arcsinh(slots.x))), "asinh_log_odds")
-
-
-CANDIDATES: dict[str, Callable[[Table], Curve]] = {
-    "uncalibrated": lambda slots: Identity(),
-    "shift": lambda slots: families.shift(smoothed(slots)),
-    "temperature": lambda slots: families.line_through_zero(smoothed(slots)),
-    "logistic": lambda slots: families.line(families.finite(slots), rising=True),
-    "platt": lambda slots: families.line(smoothed(slots), rising=True),
-    "beta": lambda slots: families.beta(smoothed(slots)),
-    "spline": lambda slots: families.spline(smoothed(slots)),
-    "long_tailed_spline": _asinh_spline,
+LINES = {
+    "shift": Prior("log_odds", 0, 1.5),
+    "temperature": Prior("log_odds", 1, 0),
+    "logistic": Prior("log_odds", 1, 1.5),
+    "long_tailed_line": Prior("asinh_log_odds", 1, 1.5),
+    "bounded_shift": Prior("probability", 0, 1.5),
+    "bounded_temperature": Prior("probability", 1, 0),
+    "bounded_line": Prior("probability", 1, 1.5),
 }
+# Each candidate's share before any row is seen, in percent.
+STARTING_SHARES = {
+    "uncalibrated": 45,
+    "shift": 2,
+    "temperature": 17,
+    "logistic": 2,
+    "long_tailed_line": 2,
+    "bounded_shift": 6,
+    "bounded_temperature": 5,
+    "bounded_line": 2,
+    "beta": 4,
+    "spline": 8,
+    "long_tailed_spline": 2,
+    "steps": 5,
+}
+SHARPNESS = 0.45  # a share falls by exp(-this) for each nat of total held-out log loss
+DECISIVE, LEAST_SHARE = 0.65, 0.01
+LIGHT_TARGETS = 0.3  # of Platt's smoothing, which in full flattens the fit to a few events
+FLOOR = 0.01  # over the number of rows: they cannot vouch for a smaller probability
+TIE_BREAK = 0.01  # over the root of the number of rows: a hundredth of their noise
+LEAST_FLOOR, MOST_EVIDENCE = 1e-15, 1e15
 
 
 class Auto(Method):
@@ -48,59 +57,72 @@ class Auto(Method):
         return self.explained(rows)[0]
 
     def explained(self, rows: Rows) -> tuple[Curve, tuple[Candidate, ...]]:
-        table = rows.table("log_odds")
-        size = _evidence(rows, table)
-        table = Table(table.x, *(column * (size / table.weight.sum()) for column in table[1:]))
-        floor = max(FLOOR / size, LEAST_FLOOR)
-        slots, losses = _cross_validate(rows, table, floor)
+        fine = fine_cells(rows)
+        cells = fine.coarsened()
+        design_effect = _design_effect(rows, cells)
+        size = _evidence(cells) / design_effect
+        scale, floor = size / cells.mass.sum(), max(FLOOR / size, LEAST_FLOOR)
+        table, held_out = cells.table(scale), HeldOut(rows, cells, scale, design_effect, floor)
 
-        shares = np.exp(-SHARPNESS * (losses[:, 0] - losses[:, 0].min()))
-        shares[0] *= HEAD_START
-        if shares[0] > DECISIVE * shares.sum():
-            shares[1:] = 0
-            if rows.scores.limits == PROBABILITY_LIMITS:  # no score was exactly 0 or 1
-                floor = LEAST_FLOOR
-        shares[shares < LEAST_SHARE * shares.sum()] = 0
-        shares /= shares.sum()
-
-        parts = [
-            fit(slots) for fit, share in zip(CANDIDATES.values(), shares, strict=True) if share
-        ]
+        fits = _smooth_fits(table, cells.probability)
+        found = {name: held_out.of_smooth(fit) for name, fit in fits.items()}
+        found |= {"uncalibrated": held_out.of_no_change(), "steps": held_out.of_steps()}
+        losses = np.array([found[name] for name in STARTING_SHARES])
+        shares = _shares(losses[:, 0])
         figures = np.column_stack([shares, losses / size]).tolist()
-        candidates = (Candidate(name, *row) for name, row in zip(CANDIDATES, figures, strict=True))
-        return Blend(shares[shares > 0], tuple(parts), float(floor)), tuple(candidates)
+        candidates = tuple(map(Candidate, STARTING_SHARES, *zip(*figures, strict=True)))
+
+        if shares[0] == 1:
+            has_certainty = rows.scores.limits != PROBABILITY_LIMITS  # margins, or exact 0 or 1
+            return Blend(
+                np.ones(1), (Identity(),), floor if has_certainty else LEAST_FLOOR
+            ), candidates
+        curves = {"uncalibrated": Identity()} | {name: fit.curve for name, fit in fits.items()}
+        parts = [
+            venn_abers_polyline(fine.table(scale)) if each.name == "steps" else curves[each.name]
+            for each in candidates
+            if each.share
+        ]
+        tie_break = TIE_BREAK / np.sqrt(size)
+        shares = np.append(shares[shares > 0] * (1 - tie_break), tie_break)
+        return Blend(shares, (*parts, _tie_breaker(table)), floor), candidates
 
 
-def _evidence(rows: Rows, table: Table) -> float:
-    """How many independent, unweighted rows would pin down the level of a curve as precisely."""
-    size = float(rows.size)
-    if rows.weights is not None:
-        negatives, positives = rows.class_sizes
-        shares = np.bincount(rows.labels, table.weight) / table.weight.sum()
-        size = min(MOST_EVIDENCE, 1 / (1 / negatives + 1 / positives) / shares.prod())
-    if rows.clusters is not None:
-        line = families.line(smoothed(families.coarsened(table, rows.counts)))
-        size /= rows.design_effect(rows.labels - sigmoid(line.log_odds(table.x)))
-    return size
+def _smooth_fits(table: Table, probability: Floats) -> dict[str, Fit]:
+    lines = fit_near_lines(list(LINES.values()), table, probability)
+    light = smoothed(table, LIGHT_TARGETS)
+    long_tailed = smoothed(table._replace(x=np.arcsinh(table.x)))  # as naive Bayes gives
+    return dict(zip(LINES, lines, strict=True)) | {
+        "beta": families.beta_fit(light),
+        "spline": families.spline_fit(light),
+        "long_tailed_spline": families.spline_fit(long_tailed, "asinh_log_odds"),
+    }
 
 
-def _cross_validate(rows: Rows, table: Table, floor: float) -> tuple[Table, Floats]:
-    """The rows pooled into fine slots, and each candidate's total log loss and squared error."""
-    slot = fine_slots(table.x, rows.counts)
-    slots = table.grouped(slot)
-    slot = (np.cumsum(np.bincount(slot) > 0) - 1)[slot]
-    repeats = 2 if rows.size < REPEATED_BELOW else 1
-    losses = np.zeros((len(CANDIDATES), 2))
-    for sums in fold_sums(rows, table, slot, repeats):
-        for fold in np.flatnonzero(sums[0].any(axis=1)):
-            training = Table(slots.x, *np.delete(sums, fold, axis=1).sum(axis=1))
-            held = Table(slots.x, *sums[:, fold])
-            training, held = (part.take(part.weight > 0) for part in (training, held))
-            scores = Scores(held.x, "margin")
-            p = floor + (1 - 2 * floor) * np.array(
-                [fit(training)(scores) for fit in CANDIDATES.values()]
-            )
-            negatives = held.weight - held.positives
-            losses[:, 0] -= np.log(p) @ held.positives + np.log1p(-p) @ negatives
-            losses[:, 1] += (1 - p) ** 2 @ held.positives + p**2 @ negatives
-    return slots, losses / repeats
+def _shares(log_losses: Floats) -> Floats:
+    shares = np.exp(-SHARPNESS * (log_losses - log_losses.min())) * list(STARTING_SHARES.values())
+    if shares[0] > DECISIVE * shares.sum():
+        shares[1:] = 0
+    shares[shares < LEAST_SHARE * shares.sum()] = 0
+    return np.asarray(shares / shares.sum())
+
+
+def _tie_breaker(table: Table) -> Logistic:
+    """A curve that rises everywhere, to keep the ranking where the others are flat or saturated."""
+    middle = np.arcsinh(table.x[[len(table.x) // 2]])
+    level = logit(np.array([smoothed(table).base_rate]))[0]
+    return Logistic("asinh_log_odds", middle, np.ones(1), float(level))
+
+
+def _evidence(cells: Cells) -> float:
+    """How many unweighted rows would pin down the level of a curve as precisely."""
+    mass, squares = cells.mass.sum(axis=1), cells.squares.sum(axis=1)
+    shares = mass / mass.sum()
+    return min(MOST_EVIDENCE, float(1 / (squares / mass**2).sum() / shares.prod()))
+
+
+def _design_effect(rows: Rows, cells: Cells) -> float:
+    if rows.clusters is None:
+        return 1.0
+    line = families.line(smoothed(cells.table()))
+    return rows.design_effect(rows.labels - sigmoid(line.log_odds(rows.scores.log_odds)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from evenodds._core import (
     sigmoid,
     solve,
 )
-from evenodds.calibration._curves import BetaCurve, Logistic, log_probabilities
+from evenodds.calibration._curves import BetaCurve, Curve, Logistic, log_probabilities
 
 WARM_START_ROWS = 4096
 LEAST_RISE = 1e-6  # in log-odds over the scores' range: enough to keep the ranking
@@ -25,10 +26,28 @@ SPLINE_KNOTS = 9
 SPLINE_STIFFNESS = (300.0, 30.0, 3.0, 0.3, 0.03)
 
 
-def smoothed(table: Table) -> Table:
-    """Platt's targets: (N+ + 1) / (N+ + 2) for a positive, 1 / (N- + 2) for a negative."""
+class Fit(NamedTuple):
+    """A curve, with its log-odds at the fitted scores and their variance."""
+
+    curve: Curve
+    log_odds: Floats
+    variance: Floats
+
+
+def _fit(curve: Curve, design: Floats, solution: Solution) -> Fit:
+    coefficients, hessian = solution
+    hessian = hessian + np.diag(1e-10 * hessian.diagonal() + 1e-250)  # features may be collinear
+    variance = (design * np.linalg.solve(hessian, design)).sum(axis=0)
+    return Fit(curve, coefficients @ design, variance.clip(0, 1e100))
+
+
+def smoothed(table: Table, strength: float = 1.0) -> Table:
+    """Platt's targets: (N+ + 1) / (N+ + 2) for a positive, 1 / (N- + 2) for a negative.
+
+    A `strength` below 1 moves the labels only that part of the way.
+    """
     positives = table.positives.sum()
-    high, low = (positives + 1) / (positives + 2), 1 / (table.weight.sum() - positives + 2)
+    high, low = 1 - strength / (positives + 2), strength / (table.weight.sum() - positives + 2)
     return table._replace(positives=table.positives * (high - low) + table.weight * low)
 
 
@@ -85,19 +104,18 @@ def line_through_zero(table: Table) -> Logistic:
     return Logistic("log_odds", np.zeros(1), slope, 0.0)
 
 
-def shift(slots: Table) -> Logistic:
-    """The log-odds plus the constant that makes the mean probability the base rate."""
-    x, weight, positives = slots
-    low, high = logit(np.array([slots.base_rate]))[0] - np.array([x.max(), x.min()])
-    for _ in range(50):
-        level = (low + high) / 2
-        low, high = (level, high) if weight @ sigmoid(x + level) < positives.sum() else (low, level)
-    return Logistic("log_odds", np.zeros(1), np.ones(1), float(level))
+def _regress_beta(table: Table) -> Solution:
+    return _regress(table, lambda x: list(log_probabilities(x)), rising=True, intercept=True)
 
 
 def beta(table: Table) -> BetaCurve:
-    solution = _regress(table, lambda x: list(log_probabilities(x)), rising=True, intercept=True)
-    return BetaCurve(*solution.coefficients.tolist())
+    return BetaCurve(*_regress_beta(table).coefficients.tolist())
+
+
+def beta_fit(slots: Table) -> Fit:
+    solution = _regress_beta(slots)
+    design = np.array([*log_probabilities(slots.x), np.ones(len(slots.x))])
+    return _fit(BetaCurve(*solution.coefficients.tolist()), design, solution)
 
 
 def _apart(knots: Floats) -> Floats:
@@ -127,7 +145,7 @@ def parabola(table: Table) -> Logistic:
     return basis.curve(_regress(table, basis, rising=True, intercept=True).coefficients)
 
 
-def spline(slots: Table, axis: Axis = "log_odds") -> Logistic:
+def spline_fit(slots: Table, axis: Axis = "log_odds") -> Fit:
     """A rising quadratic spline through sorted slots, penalised for changes of slope.
 
     The penalty is the one with the highest marginal likelihood, by Laplace's approximation.
@@ -142,7 +160,9 @@ def spline(slots: Table, axis: Axis = "log_odds") -> Logistic:
     inner = quantile_edges(x, density, 2 * SPLINE_KNOTS)[::2]
     knots = _apart(inner)
     if len(knots) < 2:
-        return straight
+        design = np.array([x - straight.knots, np.ones(len(x))])
+        b = np.append(straight.slopes, straight.level)
+        return _fit(straight, design, Solution(b, (design * (weight * p * (1 - p))) @ design.T))
     basis = _Basis(axis, knots, straight.knots)
     design = np.array([*basis(x), np.ones(len(x))])
     spread = information @ np.abs(x - information @ x)
@@ -157,5 +177,6 @@ def spline(slots: Table, axis: Axis = "log_odds") -> Logistic:
         )
         cost = 2 * log_loss_sum(b @ design, weight, positives) + b @ penalty @ b
         cost += np.linalg.slogdet(hessian)[1] - len(changes) * np.log(stiffness)
-        fits.append((cost, b))
-    return basis.curve(min(fits, key=lambda fit: fit[0])[1])
+        fits.append((cost, Solution(b, hessian)))
+    best = min(fits, key=lambda fit: fit[0])[1]
+    return _fit(basis.curve(best.coefficients), design, best)

@@ -49,12 +49,27 @@ class VennAbers(Method):
     needs_spread = False
 
     def curve(self, rows: Rows) -> Curve:
-        x, weight, positives = table = rows.pooled("score")
-        upper = _with_a_positive(table)
-        mirror = Table(-x[::-1], weight[::-1], (weight - positives)[::-1])
-        lower = 1 - _with_a_positive(mirror)[::-1]
+        table = rows.pooled("score")
+        x, (lower, upper) = table.x, _bounds(table)
         # The lower bound steps up on reaching a score, and the upper on passing it.
         return Bracket(_steps(np.nextafter(x, -np.inf), lower), _steps(x, upper))
+
+
+def _bounds(table: Table) -> tuple[Floats, Floats]:
+    """The Venn-Abers interval for a new row that has 0, 1, ... entries below it."""
+    x, weight, positives = table
+    mirror = Table(-x[::-1], weight[::-1], (weight - positives)[::-1])
+    return 1 - _with_a_positive(mirror)[::-1], _with_a_positive(table)
+
+
+def venn_abers_polyline(table: Table) -> Polyline:
+    """The Venn-Abers probabilities at a pooled table's log-odds, joined by lines."""
+    lower, upper = _bounds(table)
+    merged = upper[:-1] / np.maximum(1 - lower[1:] + upper[:-1], 1e-300)
+    values = np.maximum.accumulate(merged.clip(0, 1))
+    starts = run_starts(values)
+    ends = np.union1d(starts, np.append(starts[1:], len(values)) - 1)
+    return Polyline("log_odds", table.x[ends], values[ends])
 
 
 def _steps(knots: Floats, values: Floats) -> Steps:

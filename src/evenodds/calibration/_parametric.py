@@ -49,4 +49,4 @@ class Spline(Method):
 
     def curve(self, rows: Rows) -> Curve:
         slots = families.coarsened(rows.table("log_odds"), rows.counts)
-        return families.spline(families.smoothed(slots))
+        return families.spline_fit(families.smoothed(slots)).curve
