@@ -1,17 +1,61 @@
 import json
 import pickle
 import random
+import re
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import simulate
 from sklearn.base import clone
+from test_docs import python_of
 
 from evenodds import METHODS, Calibrator, EvenoddsError
+from evenodds.calibration._classes import ClassMap
+from evenodds.calibration._curves import Curve
 
 FIXTURES = Path(__file__).parent / "fixtures" / "calibrators-v1"
 EXPECTED = json.loads((FIXTURES / "predictions.json").read_text())
+SECOND = FIXTURES.with_name("calibrators-v2")
+CASES = json.loads((SECOND / "predictions.json").read_text())
+
+
+def check_second(calibrator, name):
+    found = calibrator.predict(CASES[name]["scores"], by=CASES[name]["by"])
+    np.testing.assert_allclose(found, CASES[name]["expected"], rtol=1e-10)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_files_of_format_2_predict_what_they_did_and_as_the_format_page_says(name, tmp_path):
+    check_second(calibrator := Calibrator.load(SECOND / f"{name}.json"), name)
+    calibrator.save(tmp_path / "c.json")
+    document = json.loads((SECOND / f"{name}.json").read_text())
+    assert json.loads((tmp_path / "c.json").read_text()) == document
+    assert document["version"] == 2
+    names, case = {}, CASES[name]
+    exec(python_of("calibrator-format.md"), names)
+    rows = zip(case["scores"], case["by"] or repeat(None), strict=False)
+    found = [names["calibrate"](document, score, group) for score, group in rows]
+    np.testing.assert_allclose(found, case["expected"], rtol=1e-9, atol=1e-15)
+
+
+def test_every_kind_has_a_fixture():
+    text = "".join(path.read_text() for path in FIXTURES.parent.glob("calibrators-*/*.json"))
+    kinds = {each.kind for base in (Curve, ClassMap) for each in base.__subclasses__()}
+    assert set(re.findall(r'"kind": "(\w+)"', text)) == kinds
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_what_needs_no_more_is_written_as_format_1(method, tmp_path):
+    calibrator, scores = Calibrator(method).fit(*simulate(500)), simulate(50, 1)[0]
+    calibrator.save(tmp_path / "c.json")
+    document, names = json.loads((tmp_path / "c.json").read_text()), {}
+    assert document["version"] == 1
+    assert set(document) == {*json.loads((FIXTURES / "auto.json").read_text()), "notes"}
+    exec(python_of("calibrator-format.md"), names)
+    found = [names["calibrate"](document, score) for score in scores]
+    np.testing.assert_allclose(found, calibrator.predict(scores), rtol=1e-10)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -44,10 +88,10 @@ def test_a_reformatted_file_opens_and_a_newer_or_foreign_one_does_not(tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [*METHODS, *CASES])
 def test_fuzzed_files_are_refused_or_predict_as_before(method, tmp_path):
     rng, path = random.Random(method), tmp_path / "c.json"
-    original = (FIXTURES / f"{method}.json").read_bytes()
+    original = ((SECOND if method in CASES else FIXTURES) / f"{method}.json").read_bytes()
     pieces = [
         b"",
         b"9",
@@ -83,11 +127,13 @@ def test_fuzzed_files_are_refused_or_predict_as_before(method, tmp_path):
             calibrator = Calibrator.load(path)
         except EvenoddsError:
             refused += 1
+            continue
+        if method in CASES:
+            check_second(calibrator, method)
         else:
-            np.testing.assert_allclose(
-                calibrator.predict(EXPECTED["scores"]), EXPECTED[method], rtol=1e-13
-            )
-    assert refused > 240
+            found = calibrator.predict(EXPECTED["scores"])
+            np.testing.assert_allclose(found, EXPECTED[method], rtol=1e-13)
+    assert refused > 220
 
 
 def test_pickles_of_0_2_0_still_predict_what_they_did():

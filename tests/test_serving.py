@@ -11,6 +11,7 @@ from class_scores import sites
 from conftest import simulate
 from scipy.special import expit, logit, softmax
 from score_files import COLUMNS, run_fixture  # noqa: F401
+from test_docs import python_of
 
 from evenodds import METHODS, Calibrator, EvenoddsError
 
@@ -202,3 +203,10 @@ def test_the_commands_take_a_base_rate(run):
         == run("apply", "c.json", "in", "--score", "score", "--base-rate", "0.02", "-o", "-").out
     )
     assert saved != run("apply", "c.json", "in", "--score", "score", "-o", "-").out
+
+
+def test_the_page_on_serving(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(python_of("serving.md"), names)
+    assert Calibrator.load("cal.json").predict(0.5) == pytest.approx(0.02, abs=0.005)
