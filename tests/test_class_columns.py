@@ -117,6 +117,14 @@ def test_a_doubtful_match_is_refused(scores, labels, options, message):
         fit(scores, labels, **options)
 
 
+def test_a_biased_model_is_not_taken_for_a_wrong_order():
+    rng = np.random.default_rng(0)
+    grade = rng.uniform(0, 4, 5000)
+    labels = np.array(list("abcde"))[rng.normal(grade, 0.5).round().clip(0, 4).astype(int)]
+    too_high = -((grade[:, None] + 1 - np.arange(5)) ** 2)
+    assert fit(too_high, labels, score_type="margin").classes_.tolist() == list("abcde")
+
+
 def test_a_stated_order_that_the_scores_belie_gets_a_warning():
     with pytest.warns(UserWarning, match="another order"):
         fit(P[:, [1, 2, 0]], ANIMALS[Y], classes=ANIMALS)

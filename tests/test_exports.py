@@ -68,6 +68,19 @@ def test_another_base_rate(engine, method, rate):
     check(engine, calibrator.with_base_rate(rate), scores)
 
 
+@cache
+def on_a_step():
+    rng = np.random.default_rng(0)
+    p = rng.random(200_000)
+    calibrator = Calibrator().fit(p, rng.random(len(p)) < np.where(p > 0.5, 0.8, 0.2))
+    (steps,) = (part for part in calibrator.fitted_.curve.parts if part.kind == "polyline")
+    return calibrator, around(expit(steps.knots), "probability")
+
+
+def test_auto_with_its_smoothed_steps(engine):
+    check(engine, *on_a_step())
+
+
 def test_constant_calibrators(engine):
     for method in ("platt", "isotonic", "venn_abers"):
         check(engine, Calibrator(method).fit([0.3] * 4, [0, 0, 0, 1]), [0.0, 0.3, 1.0])

@@ -30,6 +30,10 @@ NOT_METHODS = {
     "shift": "a shift of the log-odds",
     "logistic": "a line in the log-odds",
     "long_tailed_spline": "a spline for long tails",
+    "long_tailed_line": "a line for long tails",
+    "bounded_shift": "a bounded shift",
+    "bounded_temperature": "a bounded temperature",
+    "bounded_line": "a bounded line",
     "steps": "smoothed steps",
 }
 # For the chance that some margins would all lie in [0, 1].
@@ -206,7 +210,7 @@ class Fitted:
             choice = "leaves the scores as they are"
         lines = [
             f"auto {choice}. {closing}",
-            "Shares follow the cross-validated log loss; uncalibrated has a head start.",
+            "Shares follow the held-out log loss; the simplest curves have a head start.",
             f"{'candidate':<26}{'share':>6}{'log loss':>11}{'Brier':>10}",
             *(
                 f"{name:<26}{c.share:>6.0%}{c.log_loss:>11.5f}{c.brier:>10.5f}"

@@ -266,17 +266,15 @@ def _check_order(scores: Floats, matched: Matched, *, is_guess: bool) -> None:
     """Object if the rows of some classes clearly lead in each other's columns."""
     step, width = len(scores) // MOST_COMPARED + 1, scores.shape[1]
     scores, labels = scores[::step], matched.labels[::step]
-    # Against each column's own mean, so that a class that is rare or underrated can lead too.
-    centred = scores - scores.mean(axis=0)
-    centred /= np.maximum(np.abs(centred).mean(axis=0), 1e-300)
-    leads = np.bincount(labels * width + centred.argmax(axis=1), minlength=width**2)
-    leads = leads.reshape(width, width).astype(float)
+    leads = _count_leads(scores, labels)
     excess = leads - np.outer(leads.sum(axis=1), leads.sum(axis=0)) / leads.sum()
     best, own = excess.argmax(axis=1), np.arange(width)
     moved = np.flatnonzero((best != own) & leads.any(axis=1))
-    # A class that the model mistakes for another is no sign: that one would keep its own column.
-    kept = np.setdiff1d(np.flatnonzero(leads.any(axis=1)), moved)
-    moved = moved[~np.isin(best[moved], kept)]
+    # In a wrong order, a class takes the column of one that has itself moved, or has no rows. A
+    # model that mistakes one class for another, or rates ordered classes too high, does not.
+    absent = np.flatnonzero(~leads.any(axis=1))
+    while not (is_swap := np.isin(best[moved], [*moved, *absent])).all():
+        moved = moved[is_swap]
     noise = np.sqrt(leads[moved, best[moved]] + leads[moved, moved] + 1)
     gains = excess[moved, best[moved]] - excess[moved, moved]
     # The best of many columns leads by chance alone.
@@ -294,6 +292,19 @@ def _check_order(scores: Floats, matched: Matched, *, is_guess: bool) -> None:
     if is_guess:
         raise EvenoddsError(f"{message} {CURE}")
     warnings.warn(message, stacklevel=2)
+
+
+def _count_leads(scores: Floats, labels: Indices) -> Floats:
+    """For each label and column, in how many of its rows that column stands out the most."""
+    width = scores.shape[1]
+    if scores.min() < 0 or scores.max() > 1 + 1e-3:  # logits, whose outliers would set the mean
+        with np.errstate(over="ignore"):
+            scores = np.exp(scores - scores.max(axis=1, keepdims=True))
+        scores /= scores.sum(axis=1, keepdims=True)
+    # Against each column's own mean, so that a class that is rare or underrated can lead too.
+    leaders = (scores - scores.mean(axis=0)).argmax(axis=1)
+    leads = np.bincount(labels * width + leaders, minlength=width**2)
+    return leads.reshape(width, width).astype(float)
 
 
 def _listed(names: Sequence[object]) -> str:
