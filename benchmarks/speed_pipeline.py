@@ -14,7 +14,6 @@ from measure import measure
 from evenodds._render.page import TextTable
 
 ROOT = Path(__file__).parents[1]
-MODELS = "logistic_regression,random_forest,h2o_naive_bayes,h2o_deep_learning,keras_mlp"
 
 
 @contextlib.contextmanager
@@ -45,13 +44,11 @@ def reruns():
         "figures",
         "report",
     ]
-    grid = f"model={MODELS} bins=5,8,10,12,15,20 strategy=uniform,quantile"
     with workspace():
         timed("warm-up", "dvc repro")
         rows = [
             timed("dvc repro, nothing changed", "dvc repro"),
             timed("check", "evenodds check"),
-            timed("sweep of 5 models x 6 bin counts x 2 strategies", f"evenodds sweep {grid}"),
             *(timed(f"stage {name}", f"python -m evenodds.stages {name}") for name in names),
             timed("dvc repro, bins changed", "dvc repro", "bins=12"),
             timed(

@@ -2,19 +2,21 @@
 
 from argparse import Namespace
 
+from evenodds._core import needs_extra
 from evenodds._render import to_text
-from evenodds.pipeline import sweep
+from evenodds.pipeline.sweep import warm_up
 
 
 def run(options: Namespace) -> None:
-    if shown := _for_hydra(options):
-        sweep.show_with_hydra(shown, options.overrides)
+    if not ((shown := _for_hydra(options)) or options.dry_run):
+        warm_up()  # before the imports below, so that the workers make theirs meanwhile
+    with needs_extra("pipeline"):
+        from evenodds.pipeline.sweep import preview_sweep, run_sweep, show_with_hydra
+    if shown:
+        show_with_hydra(shown, options.overrides)
         return
-    if options.dry_run:
-        finished = sweep.preview_sweep(options.overrides)
-    else:
-        sweep.warm_up()  # before `run_sweep` loads, so that both import at once
-        finished = sweep.run_sweep(options.overrides, options.metric)
+    given = options.overrides
+    finished = preview_sweep(given) if options.dry_run else run_sweep(given, options.metric)
     if finished.blocks:
         print(to_text(finished.blocks))
     if finished.error:

@@ -18,4 +18,6 @@ def keeping_ray_local() -> Iterator[None]:
         os.environ.update(PYTHONUSERBASE=site.getuserbase(), HOME=home)
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # listen on loopback, on any system
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        # A head that `ray.init` did not start would still report that the statistics are off.
+        os.environ["RAY_USAGE_STATS_REPORT_URL"] = ""
         yield

@@ -49,7 +49,7 @@ class Measurement:
         """None if it is missing or damaged."""
         try:
             with _file_of(key).open("rb") as file, np.load(file) as arrays:
-                note, blocks = json.loads(arrays["note"].item()), arrays["blocks"].astype(float)
+                note, blocks = json.loads(arrays["note"].item()), arrays["blocks"]
         except (OSError, ValueError, KeyError, EOFError, BadZipFile):
             return None
         rows = iter(blocks)

@@ -58,15 +58,7 @@ def summarise(request: Request) -> Summary | None:
     if not any(entry.measurement for entry in sweep.entries):
         return None
     compare, metric = cache(sweep.compare), request.metric
-    keys = [key for key in sweep.settings if len(sweep.values(key)) > 1]
-    # With no setting to compare, what is left to ask is which method or model is best.
-    for group, key in reversed(GROUPS.items()):
-        is_asked = (group in given or not keys) if key == METHOD else (group in given and not keys)
-        is_asked |= key == MODEL and group in given and keys == [METHOD]
-        if is_asked and len(sweep.values(key)) > 1:
-            keys.append(key)
-    choices = tuple(key for key in keys if key == METHOD or (key != MODEL and sweep.is_choice(key)))
-    overall = choices or tuple(keys[:1]) or (METHOD,)
+    keys, overall = _choose_contests(sweep, [GROUPS[key] for key in given if key in GROUPS])
     compared = list(dict.fromkeys([*((key,) for key in keys), overall]))
     comparisons = [compare(each, name) for each in compared for name in COMPARED]
     _write_results(request.folder / RESULTS, sweep, comparisons)
@@ -96,6 +88,20 @@ def summarise(request: Request) -> Summary | None:
             tables += closing
     terminal = [*_within_reason(tables), *_within_reason(answer), notes]
     return Summary(terminal, [*answer, Heading("How to read this"), notes], sections, closing)
+
+
+def _choose_contests(sweep: Sweep, groups: list[str]) -> tuple[list[str], Labels]:
+    """What to compare one at a time, and what together. `groups` are those that are swept."""
+    keys = [key for key in sweep.settings if len(sweep.values(key)) > 1]
+    choices = [key for key in keys if sweep.is_choice(key)]
+    # With no setting to choose, what is left to ask is which method is best, or which model.
+    asked = groups if not choices else [key for key in groups if key == METHOD]
+    for key in (METHOD, MODEL):
+        if (key in asked or (key == METHOD and not choices)) and len(sweep.values(key)) > 1:
+            keys.append(key)
+    if METHOD in keys:
+        choices.append(METHOD)
+    return keys, tuple(choices or keys[:1] or [METHOD])
 
 
 def _list_entries(jobs: list[PlannedJob]) -> list[Entry]:
@@ -191,7 +197,8 @@ def _notes(request: Request, sweep: Sweep, comparisons: list[Comparison]) -> Ite
 
 def _write_results(path: Path, sweep: Sweep, comparisons: list[Comparison]) -> None:
     """A row for each job, model and method: its metrics, their intervals, and its standings."""
-    rows = []
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
     for at, entry in enumerate(sweep.entries):
         if (found := entry.measurement) is None:
             continue
@@ -202,10 +209,9 @@ def _write_results(path: Path, sweep: Sweep, comparisons: list[Comparison]) -> N
             row |= {f"{metric}_low": low, f"{metric}_high": high}
         for comparison in comparisons:
             row |= _standing(comparison, at, with_spread=bool(sweep.seed))
-        rows.append(row)
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([rows[0].keys(), *(row.values() for row in rows)])
+        if not text.tell():
+            writer.writerow(row.keys())
+        writer.writerow(row.values())
     write_text(path, text.getvalue())
 
 
