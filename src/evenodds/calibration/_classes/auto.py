@@ -5,84 +5,94 @@ corrections for each class. A richer set is used only if it clearly wins on held
 constants were tuned on the development suite of benchmarks/classes_cases.py.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from evenodds._core import Floats, progress
 from evenodds.calibration._classes.bending import Bending, to_log_probabilities
 from evenodds.calibration._classes.folds import sort_into_folds
-from evenodds.calibration._classes.maps import Bend, Chain, ClassMap, Mixture, Unchanged
-from evenodds.calibration._classes.refining import refine
+from evenodds.calibration._classes.maps import Chain, ClassMap, Mixture, Unchanged
+from evenodds.calibration._classes.refining import refine_bent, refine_tempered
 from evenodds.calibration._classes.regression import Singles, normalise
 from evenodds.calibration._classes.rows import ClassRows
-from evenodds.calibration._classes.sample import Sample, design_effect
+from evenodds.calibration._classes.sample import Sample, scale_to_evidence
 from evenodds.calibration._classes.scaling import inverse_temperature, scaled, to_bounded_logs
-from evenodds.calibration._classes.stacking import HeldOut, stack
+from evenodds.calibration._classes.stacking import Entry, HeldOut, stack
 from evenodds.calibration._fitted import Candidate
 
 SHARED = ("uncalibrated", "temperature", "bend")
-# In nats of total held-out log loss: the gain needed to change the scores, and the top class.
-TO_CHANGE, TO_REORDER = 2.0, 0.5
-# In rows: the probability that is spread evenly over the classes, after each stage.
-FIRST_SPREAD, LAST_SPREAD = 0.3, 0.03
+# In nats of total held-out log loss: the gain needed to change the scores, and then the top class.
+TO_CHANGE, TO_REORDER = 2.5, 0.5
+SPREAD = 0.3  # rows' worth of probability that is spread evenly over the classes, after each stage
 LEAST_FLOOR = 1e-15
-ENOUGH_HELD_OUT = 50_000  # cases; further folds are not run
+ENOUGH_HELD_OUT = 8000  # rows; once that many have been held out, the other folds are skipped
+
+
+class _Stage(NamedTuple):
+    """A map that all classes share, and each case's probabilities from a fit without it."""
+
+    map: ClassMap
+    probabilities: Singles
 
 
 def blend(rows: ClassRows) -> tuple[ClassMap, tuple[Candidate, ...]]:
     sample, folds = sort_into_folds(rows)
     slope, width = inverse_temperature(sample), rows.scores.width
-    sample = sample._replace(mass=sample.mass / design_effect(rows, scaled(slope, width)))
-    tested = [fold for fold in folds if fold.start < ENOUGH_HELD_OUT]
-    first_floor, floor = (
-        max(spread / max(sample.size, 1) / width, LEAST_FLOOR)
-        for spread in (FIRST_SPREAD, LAST_SPREAD)
-    )
+    sample = sample._replace(mass=sample.mass * scale_to_evidence(rows, scaled(slope, width)))
+    floor = max(SPREAD / max(sample.size, 1) / width, LEAST_FLOOR)
+    tested = [
+        fold for fold in folds if min(fold.start, sample.mass[: fold.start].sum()) < ENOUGH_HELD_OUT
+    ]
+    held = slice(tested[-1].stop)
 
-    bend, bent, shared = _fit_shared(sample, folds, len(tested), slope)
-    maps: list[ClassMap] = [Unchanged(), scaled(slope, width), bend]
-    held_out = dict(zip(SHARED, shared, strict=True))
-    sample = sample._replace(logits=to_bounded_logs(bent, first_floor))
-    for each in progress("candidates", iterable=refine(sample, tested)):
-        maps.append(each.map)
-        held_out[each.name] = each.held_out
+    tempered, bent = _fit_temperature(sample, folds, slope), _fit_bend(sample, folds, slope)
+    stages = (_Stage(Unchanged(), normalise(sample.logits)), tempered, bent)
+    entries = [
+        Entry(name, stage.map, HeldOut.of(stage.probabilities[:, held], sample.labels[held]))
+        for name, stage in zip(SHARED, stages, strict=True)
+    ]
+    for stage, refine in ((tempered, refine_tempered), (bent, refine_bent)):
+        first = Mixture(np.ones(1), (stage.map,), floor)
+        bounded = sample._replace(logits=to_bounded_logs(stage.probabilities, floor))
+        for entry in progress("candidates", iterable=refine(bounded, tested)):
+            entries.append(entry._replace(map=Chain(first, entry.map)))
 
-    mass = sample.mass[: tested[-1].stop]
-    chances, errors = np.stack(list(held_out.values()), axis=1)
-    floors = np.full((len(maps), 1), floor)
+    floors = np.full((len(entries), 1), floor)
     if rows.scores.score_type == "margin" or rows.scores.score.min() > 0:
-        floors[0] = LEAST_FLOOR  # scores that are left alone need one only for exact zeros
-    chances = floors + (1 - width * floors) * chances
-    shares = _choose_shares(chances, mass)
-    figures = np.column_stack([shares, -np.log(chances) @ mass, errors @ mass])
-    figures[:, 1:] /= mass.sum()
-    candidates = (
-        Candidate(name, *row) for name, row in zip(held_out, figures.tolist(), strict=True)
-    )
-    floor = floors[shares > 0].max()
-    return _assemble(shares, maps, Mixture(np.ones(1), (bend,), first_floor), floor), tuple(
-        candidates
-    )
+        floors[0] = LEAST_FLOOR  # scores that are left alone need a floor only for exact zeros
+    return _weigh(entries, sample.mass[held], floors, width)
 
 
-def _fit_shared(
-    sample: Sample, folds: list[slice], tested: int, slope: float
-) -> tuple[Bend, Singles, list[HeldOut]]:
-    """The bend; each case's probabilities from a bend fitted without it; and held-out losses."""
+def _fit_temperature(sample: Sample, folds: list[slice], slope: float) -> _Stage:
+    logits = sample.logits.copy()
+    for fold in folds:
+        logits[:, fold] *= inverse_temperature(sample._replace(mass=sample.without(fold)), slope)
+    return _Stage(scaled(slope, len(logits)), normalise(logits))
+
+
+def _fit_bend(sample: Sample, folds: list[slice], slope: float) -> _Stage:
     bending = Bending(sample, slope)
     slopes = bending.solve(sample.mass)
-    bent = np.empty_like(sample.logits)
-    parts: list[list[HeldOut]] = []
-    for index, fold in enumerate(folds):
-        training = sample._replace(mass=sample.without(fold))
-        logits, labels, _ = sample.take(fold)
-        bend = bending.to_map(bending.solve(training.mass, slopes))
-        bent[:, fold] = np.interp(to_log_probabilities(logits), bend.knots, bend.values)
-        normalise(bent[:, fold])
-        if index < tested:
-            own_slope = np.float32(inverse_temperature(training, slope))
-            predictions = (normalise(logits.copy()), normalise(logits * own_slope), bent[:, fold])
-            parts.append([HeldOut.of(each, labels) for each in predictions])
-    return bending.to_map(slopes), bent, [HeldOut.join(each) for each in zip(*parts, strict=True)]
+    logits = to_log_probabilities(sample.logits)
+    for fold in folds:
+        bend = bending.to_map(bending.solve(sample.without(fold), slopes))
+        logits[:, fold] = np.interp(logits[:, fold], bend.knots, bend.values)
+    return _Stage(bending.to_map(slopes), normalise(logits))
+
+
+def _weigh(
+    entries: list[Entry], mass: Floats, floors: Floats, width: int
+) -> tuple[Mixture, tuple[Candidate, ...]]:
+    """The blend of the entries, each of which needs its floor, and the figures behind it."""
+    chances, errors = np.stack([entry.held_out for entry in entries], axis=1)
+    chances = floors + (1 - width * floors) * chances
+    shares = _choose_shares(chances, mass)
+    losses = np.column_stack([-np.log(chances) @ mass, errors @ mass]) / mass.sum()
+    figures = zip(entries, np.column_stack([shares, losses]).tolist(), strict=True)
+    used = np.flatnonzero(shares)
+    fitted = Mixture(shares[used], tuple(entries[i].map for i in used), float(floors[used].max()))
+    return fitted, tuple(Candidate(entry.name, *row) for entry, row in figures)
 
 
 def _choose_shares(chances: Floats, mass: Floats) -> Floats:
@@ -97,16 +107,3 @@ def _choose_shares(chances: Floats, mass: Floats) -> Floats:
         shares[:count] = stack(chances[:count], mass)
         options.append((handicap - np.log(shares @ chances) @ mass, shares))
     return min(options, key=lambda option: option[0])[1]
-
-
-def _assemble(shares: Floats, maps: list[ClassMap], first: ClassMap, floor: float) -> Mixture:
-    """The refinements sit in one chain, so that the stage before them is computed once."""
-    count = len(SHARED)
-    if (rest := shares[count:].sum()) > 0:
-        maps = [*maps[:count], Chain(first, _mix(shares[count:] / rest, maps[count:], 0.0))]
-        shares = np.append(shares[:count], min(rest, 1))
-    return _mix(shares, maps, float(floor))
-
-
-def _mix(shares: Floats, maps: list[ClassMap], floor: float) -> Mixture:
-    return Mixture(shares[shares > 0], tuple(maps[i] for i in np.flatnonzero(shares)), floor)

@@ -14,6 +14,7 @@ from evenodds.calibration._classes.sample import Sample
 PIECES = 8
 STIFFNESS = 3.0  # the penalty on a change of slope between pieces
 ANCHOR = 0.03  # the penalty on leaving the temperature's line, which keeps the fit finite
+LEAST_SLOPE = 0.1  # times the temperature's; a flatter piece would hide scores from the kernels
 OUTSIDE = 0.002  # the share of the doubt that lies beyond each end of the knots
 MOST_SCORES = 4_000_000  # more would add nothing to so few parameters
 MAX_STEPS, TOLERANCE = 30, 0.05
@@ -55,7 +56,7 @@ class Bending:
     def solve(self, mass: Floats, start: Floats | None = None) -> Floats:
         """Each piece's slope as a multiple of the temperature's, by projected Newton steps."""
         mass = mass[self.used]
-        weight, least = mass.astype(np.float32), 1e-3
+        weight, least = mass.astype(np.float32), LEAST_SLOPE
         flat = self.features.reshape(PIECES, -1)
 
         def evaluate(b: Floats) -> tuple[float, Singles]:

@@ -1,6 +1,7 @@
 """Every method for several classes, by name."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +24,8 @@ JOINT: dict[str, Callable[[ClassRows], ClassMap]] = {
     "uncalibrated": lambda rows: Unchanged(),
 }
 CLASS_METHODS = ("auto", *JOINT)
+# Where single precision ends. Naive Bayes goes on to 1e-300, and such scores would set a slope.
+LEAST_SCALED = 1e-38
 
 
 def fit_classes(
@@ -48,6 +51,8 @@ def fit_classes(
     if method == "auto":
         fitted, candidates = auto.blend(rows)
     elif method in JOINT:
+        least = max(rows.scores.least, LEAST_SCALED)
+        rows = replace(rows, scores=replace(rows.scores, fitted_least=least))
         fitted = JOINT[method](rows)
     else:
         fitted = _fit_each_class(method_named(binary, bins=bins, strategy=strategy), rows)

@@ -1,4 +1,4 @@
-"""Corrections that treat each class in its own way, on top of the bend that all of them share.
+"""Corrections that treat each class in its own way, on top of a stage that all of them share.
 
 Each is a penalised softmax regression. It is fitted once without each fold, which gives held-out
 predictions, and the mean of those fits is the one that is kept.
@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evenodds._core import Floats
-from evenodds.calibration._classes.maps import ClassMap, Kernel, Softmax, bumps
+from evenodds.calibration._classes.maps import Kernel, Softmax, bumps
 from evenodds.calibration._classes.regression import Regression, Singles
 from evenodds.calibration._classes.sample import Sample
-from evenodds.calibration._classes.stacking import HeldOut
+from evenodds.calibration._classes.stacking import Entry, HeldOut
 
 # Each penalty is the precision of a normal prior, on the scale of the logits.
 VECTOR = (2.0, 30.0)  # on a class's intercept, and on how far its slope is from the others'
@@ -23,14 +23,8 @@ MATRIX = 5.0  # times the number of classes
 KERNELS = {"smooth kernel": 1.0, "flexible kernel": 0.05}
 SHARPNESS = 1.25  # over the log-probabilities' total variance
 MOST_LINKED_CLASSES = 200  # beyond it, no class's score corrects another's
-MOST_BUMPS, MOST_BUMP_VALUES = 256, 50_000_000
+MOST_BUMPS, MOST_BUMP_VALUES = 192, 50_000_000
 TOLERANCE = 0.02  # in nats of total log loss, times the root of the number of rows
-
-
-class Refinement(NamedTuple):
-    name: str
-    map: ClassMap
-    held_out: HeldOut
 
 
 class _Fits(NamedTuple):
@@ -45,27 +39,36 @@ class _Fits(NamedTuple):
         return b[:, 0] + np.log(len(b)) * b[:, 1], 1 + b[:, 1], b[:, 2:].T
 
 
-def refine(sample: Sample, folds: list[slice]) -> Iterator[Refinement]:
-    """`sample.logits` are the first stage's log-probabilities."""
-    u, width = sample.logits, len(sample.logits)
-    fits = _cross_fit(_pose(sample, VECTOR, u[:0], 0), sample, folds)
-    intercepts, diagonal, _ = fits.average()
-    yield Refinement("vector", Softmax(intercepts, diagonal, np.empty(0)), fits.held_out)
-    if width <= MOST_LINKED_CLASSES:
+def refine_tempered(sample: Sample, folds: list[slice]) -> Iterator[Entry]:
+    """Corrections to temperature scaling, whose log-probabilities are the sample's logits."""
+    yield _fit_vector("vector", sample, folds)
+    if len(sample.logits) <= MOST_LINKED_CLASSES:
         yield _fit_matrix(sample, folds)
+
+
+def refine_bent(sample: Sample, folds: list[slice]) -> Iterator[Entry]:
+    """Corrections to the bend, whose log-probabilities are the sample's logits."""
+    yield _fit_vector("bent vector", sample, folds)
+    if len(sample.logits) <= MOST_LINKED_CLASSES:
         yield from _fit_kernels(sample, folds)
 
 
-def _fit_matrix(sample: Sample, folds: list[slice]) -> Refinement:
+def _fit_vector(name: str, sample: Sample, folds: list[slice]) -> Entry:
+    fits = _cross_fit(_pose(sample, VECTOR, sample.logits[:0], 0), sample, folds)
+    intercepts, diagonal, _ = fits.average()
+    return Entry(name, Softmax(intercepts, diagonal, np.empty(0)), fits.held_out)
+
+
+def _fit_matrix(sample: Sample, folds: list[slice]) -> Entry:
     centred = sample.logits - sample.logits.mean(axis=0)
     problem = _pose(sample, BESIDE_OTHER_TERMS, centred, MATRIX * len(centred))
     fits = _cross_fit(problem, sample, folds)
     intercepts, diagonal, links = fits.average()
     matrix = (links - links.mean(axis=0)).ravel()  # the centring, folded into the matrix
-    return Refinement("matrix", Softmax(intercepts, diagonal, matrix), fits.held_out)
+    return Entry("matrix", Softmax(intercepts, diagonal, matrix), fits.held_out)
 
 
-def _fit_kernels(sample: Sample, folds: list[slice]) -> Iterator[Refinement]:
+def _fit_kernels(sample: Sample, folds: list[slice]) -> Iterator[Entry]:
     """Each kernel starts from the fits of the smoother one before it."""
     centres, sharpness = _place_bumps(sample)
     features, to_heights = _whiten(sample, centres, sharpness)
@@ -75,7 +78,7 @@ def _fit_kernels(sample: Sample, folds: list[slice]) -> Iterator[Refinement]:
         starts = fits.by_fold
         intercepts, diagonal, b = fits.average()
         kernel = Kernel(intercepts, diagonal, centres.ravel(), (to_heights @ b).ravel(), sharpness)
-        yield Refinement(name, kernel, fits.held_out)
+        yield Entry(name, kernel, fits.held_out)
 
 
 def _pose(sample: Sample, own: tuple[float, float], shared: Singles, ridge: float) -> Regression:

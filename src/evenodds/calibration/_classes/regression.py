@@ -10,12 +10,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from evenodds._core import Floats, Indices
+from evenodds._core import Floats, Indices, progress
 
 Singles: TypeAlias = NDArray[np.float32]
 
 DEEPEST = -60.0  # a logit further below the top would give subnormal numbers, which are slow
 MAX_STEPS, MEMORY = 200, 10
+LONG = 5_000_000  # scores; with more, a fit may take long enough to show its progress
 
 
 def normalise(logits: Singles) -> Singles:
@@ -64,7 +65,18 @@ class Regression:
         return np.column_stack([values.sum(axis=1), *own, (self.shared @ values.T).T]).astype(float)
 
     def solve(self, mass: Floats, tolerance: float, start: Floats | None = None) -> Floats:
-        """Minimise the total log loss and penalty, until a step would gain less than tolerance."""
+        """Minimise the total log loss and penalty, until a step would gain less than tolerance.
+
+        A class without cases is left out of the softmax, so it gets no correction of its own. It
+        would otherwise be driven towards zero, though the sample may only have missed it.
+        """
+        is_absent = np.bincount(self.labels, mass, len(self.offset)) == 0
+        problem = self
+        if is_absent.any():
+            problem = replace(self, offset=self.offset - np.float32(1e4) * is_absent[:, None])
+        return problem._descend(mass, tolerance, start)
+
+    def _descend(self, mass: Floats, tolerance: float, start: Floats | None) -> Floats:
         weight = mass.astype(np.float32)
         at_label = self.labels * len(mass) + np.arange(len(mass))
         ridge = np.where(np.isfinite(self.penalty), self.penalty, 0)
@@ -82,7 +94,8 @@ class Regression:
         curvature = Curvature(self, weight, b)
         cost, gradient = evaluate(b)
         history: list[tuple[Floats, Floats, float]] = []
-        for _ in range(MAX_STEPS):
+        steps = iter(range(MAX_STEPS))
+        for _ in progress("steps", iterable=steps) if self.offset.size > LONG else steps:
             step = -_two_loops(gradient, history, curvature)
             gain = -np.vdot(step, gradient)
             if gain < 2 * tolerance:
@@ -99,7 +112,7 @@ class Regression:
 
 
 class Curvature:
-    """The Hessian at some coefficients, without what links one class, or one shared feature, to another."""
+    """The Hessian, without what links one class, or one shared feature, to another."""
 
     def __init__(self, problem: Regression, weight: Singles, at: Floats) -> None:
         variance = problem.probabilities(at)

@@ -6,9 +6,10 @@ from evenodds._core import EvenoddsError
 from evenodds.calibration._classes.maps import Chain, ClassMap, Mixture, Softmax
 from evenodds.calibration._classes.regression import DEEPEST, Regression, Singles, normalise
 from evenodds.calibration._classes.rows import ClassRows
-from evenodds.calibration._classes.sample import Sample, design_effect
+from evenodds.calibration._classes.sample import Sample, scale_to_evidence
 
 MOST_MATRIX_CLASSES = 1200  # the saved matrix is then about 30 MB
+MASKED = 1000  # usual leads below the top
 TOLERANCE = 1e-3  # in nats of total log loss
 
 
@@ -44,15 +45,25 @@ def inverse_temperature(sample: Sample, start: float = 1.0) -> float:
     """The positive slope with the least log loss.
 
     If no row is wrong, the loss falls for ever as the slope grows. One more row is then imagined,
-    whose label is a typical runner-up.
+    whose label is a typical runner-up. A row whose label was masked, with a logit such as -1e9, is
+    left out: it alone would flatten all the others.
     """
-    shortfall = -sample.mass @ sample.at_labels(sample.logits)
+    gaps = -sample.at_labels(sample.logits)
+    if gaps.max() > MASKED and (is_masked := gaps > MASKED * _find_usual_lead(sample)).any():
+        sample = sample._replace(mass=np.where(is_masked, 0, sample.mass))
+    shortfall = float(sample.mass @ gaps)
     if not shortfall:
-        runner_up = np.partition(sample.logits, -2, axis=0)[-2]
-        shortfall = -sample.mass @ runner_up / (sample.size + 1)
-    if not shortfall:
-        return 1.0
-    return _match_shortfall(sample, float(shortfall), start)
+        shortfall = _find_usual_lead(sample) * sample.size / (sample.size + 1)
+    return _match_shortfall(sample, shortfall, start) if shortfall else 1.0
+
+
+def _find_usual_lead(sample: Sample) -> float:
+    """The median gap between the top two logits where they do not tie; 0 if they always do."""
+    leads = -np.partition(sample.logits, -2, axis=0)[-2]
+    weights = sample.mass * (leads > 0)
+    if not weights.any():
+        return 0.0
+    return float(np.quantile(leads, 0.5, weights=weights, method="inverted_cdf"))
 
 
 def _match_shortfall(sample: Sample, shortfall: float, start: float) -> float:
@@ -90,7 +101,7 @@ def _structured(rows: ClassRows, *, has_matrix: bool) -> ClassMap:
     sample, width = Sample.from_rows(rows), rows.scores.width
     slope = inverse_temperature(sample)
     u = normalise(np.multiply(sample.logits, np.float32(slope), out=sample.logits))
-    mass = sample.mass / design_effect(rows, scaled(slope, width))
+    mass = sample.mass * scale_to_evidence(rows, scaled(slope, width))
     floor = float(1 / (mass.sum() + 1) / width)
     u = to_bounded_logs(u, floor)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evenodds._core import Floats, Indices
+from evenodds.calibration._classes.maps import ClassMap
 from evenodds.calibration._classes.regression import Singles
 
 PRIOR_ROWS = 0.2  # imagined for each candidate, which only that one predicts
@@ -27,6 +28,14 @@ class HeldOut(NamedTuple):
     @classmethod
     def join(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
         return cls(*np.concatenate(parts, axis=1))
+
+
+class Entry(NamedTuple):
+    """A candidate for the blend."""
+
+    name: str
+    map: ClassMap
+    held_out: HeldOut
 
 
 def stack(chances: Floats, mass: Floats) -> Floats:
