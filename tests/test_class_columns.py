@@ -84,6 +84,13 @@ def test_a_class_may_have_no_rows(absent):
         fit(p, ANIMALS[y])
 
 
+def test_labels_may_number_the_named_classes():
+    calibrator = fit(P, Y, classes=["fox", "cat", "dog"])
+    assert calibrator.classes_.tolist() == ["fox", "cat", "dog"]
+    np.testing.assert_allclose(calibrator.predict(P), EXPECTED, atol=1e-9)
+    assert calibrator.score(P, Y) == calibrator.score(P, calibrator.classes_[Y])
+
+
 def test_a_frame_is_put_in_the_order_of_the_fit(tmp_path):
     frame = pd.DataFrame(P, columns=["a", "b", "c"])
     fit(frame, Y).save(tmp_path / "c.json")
@@ -108,6 +115,8 @@ def test_a_frame_is_put_in_the_order_of_the_fit(tmp_path):
         (P, [None, *ANIMALS[Y[1:]]], {}, "none missing"),
         (P, [np.nan, *Y[1:]], {}, "none missing"),
         (P, Y[1:], {}, "lengths differ"),
+        (P, Y, {"pos_label": 1}, "none is positive"),
+        (P[:, 0], Y == 0, {"classes": [0, 1]}, "only one"),
         (P, P, {}, "a single 1"),
         (P[:, 0], Y == 0, {}, "a column of scores for each class"),
     ],

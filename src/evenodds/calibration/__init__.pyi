@@ -17,6 +17,7 @@ from ._fitting import (
     fit_binary as fit_binary,
     fit_columns as fit_columns,
     needs_columns as needs_columns,
+    out_of_fold_groups as out_of_fold_groups,
 )
 from ._folds import out_of_fold as out_of_fold
 from ._format import load as load, load_any as load_any, save as save

@@ -133,6 +133,11 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
         if has_columns(scores):
             rows = ClassRows.from_arrays(scores, labels, **design, classes=self.classes)
             self._keep(self._fit_columns(rows, scores, by))
+        elif self.classes is not None:
+            raise EvenoddsError(
+                "classes names the columns of scores, but there is only one. Pass a column for "
+                "each class, or name the positive class with pos_label."
+            )
         else:
             binary = Rows.from_arrays(scores, labels, **design, pos_label=self.pos_label)
             self._keep(self._fit_binary(binary, by))
@@ -155,6 +160,8 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
         if len(rows.classes) == 2 and not needs_columns(self.method):
             pair, positive = as_pair(rows, scores, self.pos_label)
             return FittedColumns(self._fit_binary(pair, by), rows.classes, names, positive)
+        if len(rows.classes) > 2 and self.pos_label is not None:
+            raise EvenoddsError("Of several classes, none is positive. Leave out pos_label.")
         return fit_columns(
             self.method,
             rows,

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._core import EvenoddsError, Floats, Rows, Scores, Strategy, as_scores
+from evenodds._core import EvenoddsError, Floats, Indices, Rows, Scores, Strategy, as_scores
 from evenodds.calibration._base_rates import LEAST_RATE
 from evenodds.calibration._classes import CLASS_METHODS, ClassRows, FittedClasses, fit_classes
 from evenodds.calibration._columns import FittedColumns, positive_scores
 from evenodds.calibration._fitted import Fitted
+from evenodds.calibration._folds import shuffled_folds
 from evenodds.calibration._group_names import MAX_GROUPS, Groups, read_groups
 from evenodds.calibration._groups import fit_groups
 from evenodds.calibration._matching import positive_column
@@ -53,6 +54,17 @@ def fit_binary(method: Method, rows: Rows, by: ArrayLike | None = None, column: 
     mass = rows.mass
     rate = rows.events / rows.size if mass is None else mass @ rows.labels / mass.sum()
     return replace(fitted, base_rate=float(np.clip(rate, LEAST_RATE, 1 - LEAST_RATE)))
+
+
+def out_of_fold_groups(method: Method, rows: Rows, group: Indices) -> Floats:
+    """Each entry's probability from its group's calibrator, fitted without it or its cluster."""
+    (assignment,) = shuffled_folds(rows)
+    probabilities = np.empty(len(rows))
+    for fold in np.flatnonzero(np.bincount(assignment)):
+        held = assignment == fold
+        fitted = fit_binary(method, rows.take(~held), group[~held])
+        probabilities[held] = fitted.predict(rows.scores.score[held], group[held])
+    return probabilities
 
 
 def as_pair(rows: ClassRows, scores: ArrayLike, pos_label: object = None) -> tuple[Rows, int]:

@@ -169,6 +169,9 @@ def _places(seen: Sequence[Label], classes: Sequence[Label]) -> Indices:
     exact = {name: i for i, name in enumerate(classes)}
     spelled = {spelling(name): i for i, name in enumerate(classes)}
     places = [exact.get(label, spelled.get(spelling(label), -1)) for label in seen]
+    are_words = not any(re.fullmatch(r"-?\d+", word) for word in spelled)
+    if are_words and set(seen) <= set(range(len(classes))) and max(places) < 0:
+        return np.array(seen, np.intp)  # the labels count the classes, as Keras has them
     if -1 in places:
         raise EvenoddsError(
             f"The label {seen[places.index(-1)]!r} is not among the classes {_listed(classes)}. "
