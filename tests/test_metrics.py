@@ -1,6 +1,7 @@
 """Metrics against published values, peers and closed forms; intervals and tests by simulation."""
 
 import csv
+import tracemalloc
 
 import numpy as np
 import polars as pl
@@ -253,3 +254,16 @@ def test_a_level_in_percent_is_refused(asked):
     scores, labels = simulate(50)
     with pytest.raises(EvenoddsError, match="level is 95"):
         getattr(audit(labels, scores), asked)(level=95)
+
+
+def test_a_long_audit_keeps_few_arrays_and_gives_the_same(monkeypatch):
+    p, y = simulate(100_000)
+    expected = audit(y, p).intervals(draws=5)
+    monkeypatch.setattr("evenodds.metrics._keeping.MOST_KEPT", 1000)
+    tracemalloc.start()
+    found = audit(y, p)
+    assert found.intervals(draws=5) == expected
+    held, peak = np.array(tracemalloc.get_traced_memory()) / len(y)
+    tracemalloc.stop()
+    assert held < 40
+    assert peak < 85

@@ -18,6 +18,7 @@ from evenodds.metrics._evidence import Evidence
 from evenodds.metrics._glossary import MEANINGS
 from evenodds.metrics._grades import Grade, grade_table, split_grades
 from evenodds.metrics._interval import Interval, defined
+from evenodds.metrics._keeping import pieces
 from evenodds.metrics._reliability import (
     Reliability,
     binned_reliability,
@@ -210,8 +211,7 @@ class Audit(BaseAudit):
         rows, sums = self.rows, np.zeros(2)
         if rows.mass is not None or rows.clusters is not None:
             return self._estimates.value("spiegelhalter_z")
-        for first in range(0, len(rows), CHUNK):
-            part = slice(first, first + CHUNK)
+        for part in pieces(len(rows), CHUNK):
             p = rows.scores.probability[part]
             sums += spiegelhalter_sums(p, rows.labels[part] - p, None)
         with np.errstate(all="ignore"):

@@ -45,8 +45,8 @@ class Gaps(NamedTuple):
             )
         )
         gaps = positives - expected
-        levelled = p + np.repeat(gaps / weight, np.diff(starts, append=len(p)))
-        apart, together = evidence.run_variances(Outcomes.residuals(levelled), starts)
+        levelled = Outcomes.residuals(p + np.repeat(gaps / weight, np.diff(starts, append=len(p))))
+        apart, together = evidence.run_variances(levelled, starts)
         variances = np.maximum(np.maximum(calibrated, apart) * evidence.local_effect, together)
         return cls(evidence, starts, weight / total, gaps / total, np.sqrt(variances) / total)
 
@@ -55,8 +55,8 @@ class Gaps(NamedTuple):
 
     def influence(self, slopes: Floats) -> Outcomes:
         """That of the sum of the gaps, each times its slope."""
-        factor = np.repeat(slopes, np.diff(self.starts, append=len(self.evidence.p)))
-        return centred(self.evidence, *Outcomes.residuals(self.evidence.p, factor))
+        p, lengths = self.evidence.p, np.diff(self.starts, append=len(self.evidence.p))
+        return centred(self.evidence, *Outcomes.residuals(p, np.repeat(slopes, lengths)))
 
     @property
     def doubts(self) -> Floats:

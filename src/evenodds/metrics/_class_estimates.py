@@ -22,7 +22,6 @@ OF_TOP_LABEL = {
     **{f"top_label_{name}": name for name in ("ece", "smooth_ece", "ici", "slope", "auc")},
 }
 LOSS_LIMITS = {"brier": (0.0, 2.0), "log_loss": (0.0, math.inf)}
-BATCH = 1 << 18  # scores that are copied at a time
 
 
 class Rivals(NamedTuple):
@@ -39,9 +38,7 @@ class Rivals(NamedTuple):
     def of(cls, rows: ClassRows) -> Self:
         p = rows.scores.probability
         top, runner_up = rows.scores.top, np.empty(len(p), np.intp)
-        size = BATCH // p.shape[1] + 1
-        for first in range(0, len(p), size):
-            part = slice(first, first + size)
+        for part in rows.scores.chunks():
             rest = p[part].copy()
             rest[np.arange(len(rest)), top[part]] = -1
             runner_up[part] = rest.argmax(axis=1)

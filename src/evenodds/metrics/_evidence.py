@@ -1,5 +1,6 @@
 """How much a sum over the rows would vary in another sample, given their weights and clusters."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from evenodds._core import Floats, Indices, Rows, Scores, Strategy, sigmoid
 from evenodds.metrics._bootstrap import Resampler
 from evenodds.metrics._cells import Cells, equal_runs
 from evenodds.metrics._interval import NoIntervalError, t_quantile
+from evenodds.metrics._keeping import pieces
 from evenodds.metrics._samples import Forecasts, Samples
 
 FEW_CLUSTERS = 5
@@ -27,8 +29,8 @@ class Outcomes(NamedTuple):
         negative = -factor * p
         return cls(negative, negative + factor)
 
-    def take(self, which: Indices) -> "Outcomes":
-        return Outcomes(self.negative.take(which), self.positive.take(which))
+    def take(self, which: Indices | slice) -> "Outcomes":
+        return Outcomes(self.negative[which], self.positive[which])
 
     def minus(self, other: "Outcomes") -> "Outcomes":
         return Outcomes(self.negative - other.negative, self.positive - other.positive)
@@ -119,9 +121,13 @@ class Evidence:
 
     def squared(self, outcomes: Outcomes) -> Floats:
         """The sum of the rows' squared, weighted values at each forecast."""
-        squares = self.apart.class_squares
-        classes = (self.apart.negatives[0], self.positives) if squares is None else squares[0]
-        return np.asarray(classes[0] * outcomes.negative**2 + classes[1] * outcomes.positive**2)
+        squares, sums = self.apart.class_squares, np.empty(len(self.p))
+        for part in pieces(len(sums)):
+            classes = (self.weight[part] - self.positives[part], self.positives[part])
+            negatives, positives = classes if squares is None else squares[0][:, part]
+            negative, positive = outcomes.take(part)
+            sums[part] = negatives * negative**2 + positives * positive**2
+        return sums
 
     def cluster_sums(self, outcomes: Outcomes, starts: Indices) -> Any:
         """A sparse array of each cluster's sum in each run of forecasts."""
@@ -204,31 +210,42 @@ class Evidence:
     def spread(self, outcomes: Outcomes) -> Spread:
         """Of a sum that is zero on these rows, from its values at each forecast."""
         if not self.is_plain:
-            return self.row_spread(outcomes.take(self.places))
-        variance = skew = 0.0
-        for mass, values in zip((self.apart.negatives[0], self.positives), outcomes, strict=True):
-            moment = mass * values
-            variance += moment @ values
-            moment *= values
-            skew += moment @ values
-        return Spread(variance, skew, *self._steps(outcomes, self.weight))
+            return self._spread_by_row(lambda part: outcomes.take(self.places[part]))
+        variance, skew, effects = 0.0, 0.0, np.zeros(2)
+        for part in pieces(len(self.p)):
+            weight, positives, some = self.weight[part], self.positives[part], outcomes.take(part)
+            for mass, values in zip((weight - positives, positives), some, strict=True):
+                moment = mass * values
+                variance += moment @ values
+                moment *= values
+                skew += moment @ values
+            effects += _worse_effects(some, weight)
+        return Spread(variance, skew, *self._steps(effects))
 
     def row_spread(self, outcomes: Outcomes) -> Spread:
         """The same, from its values for each row."""
+        return self._spread_by_row(outcomes.take)
+
+    def _spread_by_row(self, outcomes_of: Callable[[slice], Outcomes]) -> Spread:
         rows = self.rows
-        values = np.where(rows.labels, outcomes.positive, outcomes.negative)
-        single = values
-        if rows.weights is not None:
-            single = rows.weights * values
-            outcomes = Outcomes(*(self.apart.class_weights[0][:, self.places] * outcomes))
-        totals = rows.weighted(values)
-        variance, skew = float(totals @ single), float(totals * single @ single)
+        variance, skew, effects, totals = 0.0, 0.0, np.zeros(2), np.empty(len(rows))
+        for part in pieces(len(rows)):
+            some = outcomes_of(part)
+            single = np.where(rows.labels[part], some.positive, some.negative)
+            mass = np.ones(len(single)) if rows.mass is None else rows.mass[part]
+            totals[part] = mass * single
+            if rows.weights is not None:
+                single *= rows.weights[part]
+                some = Outcomes(*(self.apart.class_weights[0][:, self.places[part]] * some))
+            variance += float(totals[part] @ single)
+            skew += float(totals[part] * single @ single)
+            effects += _worse_effects(some, mass)
         if rows.clusters is not None:
             sums = np.bincount(rows.clusters, totals)
             together = sums @ sums * (1 + 1 / max(self.freedom, 1))
             if together > variance:
                 variance, skew = float(together), float(sums**2 @ sums)
-        return Spread(variance, skew, *self._steps(outcomes, rows.weighted(np.ones(len(rows)))))
+        return Spread(variance, skew, *self._steps(effects))
 
     def row_mean(self, values: Outcomes) -> float:
         """The mean of the values, which are for each row, of the outcomes that happened."""
@@ -240,12 +257,12 @@ class Evidence:
         mean = self.row_mean(values)
         return self.row_spread(Outcomes(*((each - mean) / self.total for each in values)))
 
-    def _steps(self, outcomes: Outcomes, weight: Floats) -> tuple[float, float]:
+    def _steps(self, effects: Floats) -> tuple[float, float]:
         """The root-mean-square, over the rows, of the worse outcome's effect in each direction."""
-        steps = []
-        for extreme in (np.minimum, np.maximum):
-            effect = extreme(*outcomes)
-            extreme(effect, 0, out=effect)
-            effect *= effect
-            steps.append(float(np.sqrt(weight @ effect / self.total)) * self.design_effect)
-        return steps[0], steps[1]
+        fall, rise = np.sqrt(effects / self.total) * self.design_effect
+        return float(fall), float(rise)
+
+
+def _worse_effects(outcomes: Outcomes, weight: Floats) -> list[float]:
+    """The weighted sum of the squares of the worse outcome's effect, downwards and upwards."""
+    return [weight @ extreme(extreme(*outcomes), 0) ** 2 for extreme in (np.minimum, np.maximum)]

@@ -1,6 +1,6 @@
 """Each smooth metric's error, to first order, as a sum over the rows; and so its interval."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from evenodds._core import Floats, sigmoid
 from evenodds.metrics._curve import level_shift
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._interval import NoIntervalError, t_quantile
+from evenodds.metrics._keeping import pieces
+from evenodds.metrics._samples import THRESHOLD
 
 FEW_EVENTS = 5
 MISFIT = 2  # standard errors
@@ -24,7 +26,10 @@ def need_events(evidence: Evidence, least: int = FEW_EVENTS) -> None:
 def centred(evidence: Evidence, negative: Floats, positive: Floats) -> Outcomes:
     """The influence of the mean of those values."""
     mean = (evidence.apart.negatives[0] @ negative + evidence.positives @ positive) / evidence.total
-    return Outcomes((negative - mean) / evidence.total, (positive - mean) / evidence.total)
+    outcomes = Outcomes(negative - mean, positive - mean)
+    for each in outcomes:
+        each /= evidence.total
+    return outcomes
 
 
 def _called(evidence: Evidence) -> Floats:
@@ -40,7 +45,8 @@ def _accuracy(evidence: Evidence, value: float) -> Outcomes:
 
 def _f1(evidence: Evidence, value: float) -> Outcomes:
     called = _called(evidence)
-    if evidence.rows.weighted(called[evidence.places], 0).sum() < FEW_EVENTS:
+    is_called = evidence.rows.scores.probability >= THRESHOLD
+    if evidence.rows.weighted(is_called, 0).sum() < FEW_EVENTS:
         raise NoIntervalError(f"It needs {FEW_EVENTS} rows with a probability of 0.5 or more.")
     scale = evidence.weight @ called + evidence.positives.sum()
     return Outcomes(-value * called / scale, (2 * called - value * (called + 1)) / scale)
@@ -79,12 +85,19 @@ def _in_the_large(evidence: Evidence, value: float) -> Outcomes:
     return Outcomes.residuals(p, 1 / information)
 
 
+def _design_pieces(evidence: Evidence) -> Iterator[tuple[slice, Floats]]:
+    for part in pieces(len(evidence.p)):
+        log_odds = evidence.forecasts.log_odds[part]
+        yield part, np.array([log_odds, np.ones(len(log_odds))])
+
+
 def _cox(evidence: Evidence) -> tuple[Floats, Floats]:
     """The joint fit's probabilities, and the covariance of its slope and intercept."""
-    fit, design = evidence.apart.cox[0], evidence.forecasts.cox_design
+    fit, p, hessian = evidence.apart.cox[0], np.empty(len(evidence.p)), np.zeros((2, 2))
     assert fit is not None  # or the metric would be undefined
-    p = sigmoid(fit.coefficients @ design)
-    hessian = (design * (evidence.weight * p * (1 - p))) @ design.T
+    for part, design in _design_pieces(evidence):
+        p[part] = sigmoid(fit.coefficients @ design)
+        hessian += (design * (evidence.weight[part] * p[part] * (1 - p[part]))) @ design.T
     if not np.linalg.det(hessian / hessian.max(initial=1e-300)) > 1e-14:
         raise NoIntervalError("The scores differ too little, or too much, to locate it.")
     return p, np.asarray(np.linalg.inv(hessian), float)
@@ -101,16 +114,17 @@ def _wald_error(evidence: Evidence, which: int) -> float:
     It assumes that the true curve is a line, so the sandwich's replaces it where clearly larger.
     """
     p, covariance = _cox(evidence)
-    leverage = (covariance[which] @ evidence.forecasts.cox_design) ** 2
-    # A row's squared residual exceeds its variance by (1 - 2 p) times the residual.
-    lean = leverage * (1 - 2 * p)
-    expected = evidence.weight * p
-    excess = lean @ (evidence.positives - expected)
+    excess, noise, shared = 0.0, 0.0, np.zeros(2)
+    for part, design in _design_pieces(evidence):
+        # A row's squared residual exceeds its variance by (1 - 2 p) times the residual.
+        lean = (covariance[which] @ design) ** 2 * (1 - 2 * p[part])
+        expected = evidence.weight[part] * p[part]
+        information = expected * (1 - p[part])
+        excess += lean @ (evidence.positives[part] - expected)
+        noise += lean**2 @ information
+        shared += design @ (lean * information)
     # The part of that which the line's own two terms explain is zero by the fit.
-    information = expected * (1 - p)
-    design = evidence.forecasts.cox_design
-    shared = design @ (lean * information)
-    noise = lean**2 @ information - shared @ covariance @ shared
+    noise -= shared @ covariance @ shared
     is_clear = excess > 0 and excess**2 > MISFIT**2 * noise
     return float(np.sqrt(covariance[which, which] + (excess if is_clear else 0)))
 

@@ -25,6 +25,7 @@ from evenodds._core import (
 from evenodds.calibration import line, separated
 from evenodds.metrics._cells import Cells, pooled_cells, typical_weights
 from evenodds.metrics._curve import SmoothCurve, level_shift, smooth_curve
+from evenodds.metrics._keeping import kept_if_short
 from evenodds.metrics._smooth_ece import smooth_ece
 
 EPSILON = float(np.finfo(float).eps)
@@ -38,26 +39,34 @@ class Forecasts:
         self.scores, self.p = scores, scores.probability
         self.cox_start: Floats | None = None
 
+    def __len__(self) -> int:
+        return len(self.p)
+
     @cached_property
     def cut(self) -> int:
         return int(np.searchsorted(self.p, THRESHOLD))
 
-    @cached_property
+    @kept_if_short
     def squared_errors(self) -> tuple[Floats, Floats]:
         return self.p**2, (1 - self.p) ** 2
 
-    @cached_property
+    @kept_if_short
     def log_losses(self) -> tuple[Floats, Floats]:
         p = self.p.clip(EPSILON, 1 - EPSILON)  # as scikit-learn does
-        return -np.log(1 - p), -np.log(p)
+        losses = 1 - p, p
+        for each in losses:
+            np.negative(np.log(each, out=each), out=each)
+        return losses
 
     @property
     def log_odds(self) -> Floats:
         return self.scores.log_odds
 
-    @cached_property
+    @kept_if_short
     def cox_design(self) -> Floats:
-        return np.array([self.log_odds, np.ones(len(self.p))])
+        design = np.ones((2, len(self)))
+        design[0] = self.log_odds
+        return design
 
 
 class Bins(NamedTuple):
@@ -110,11 +119,14 @@ class Samples:
     strategy: Strategy
     design_effect: float = 1.0
 
+    def __len__(self) -> int:
+        return len(self.forecasts)
+
     def compute(self, names: tuple[str, ...]) -> dict[str, Floats]:
         with np.errstate(all="ignore"):
             return {name: getattr(self, name)() for name in names}
 
-    @cached_property
+    @kept_if_short
     def negatives(self) -> Floats:
         return self.weight - self.positives
 
@@ -126,7 +138,7 @@ class Samples:
     def total_positives(self) -> Floats:
         return np.asarray(self.positives.sum(axis=1))
 
-    @cached_property
+    @kept_if_short
     def expected(self) -> Floats:
         return self.weight * self.forecasts.p
 

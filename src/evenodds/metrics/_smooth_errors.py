@@ -125,11 +125,13 @@ class SimulatedNoise:
 
     def _gain_variance(self, p: Floats | float) -> float:
         """The variance of the isotonic fit's gain in Brier score over `p`."""
+        return self.evidence.spread(centred(self.evidence, *self._gains(p))).variance
+
+    def _gains(self, p: Floats | float) -> Outcomes:
         bounds, rates, _ = self.evidence.apart.isotonic[0]
         fit = np.repeat(rates, np.diff(bounds))
         negative = p**2 - fit**2
-        gain = centred(self.evidence, negative, negative + 2 * (fit - p))
-        return self.evidence.spread(gain).variance
+        return Outcomes(negative, negative + 2 * (fit - p))
 
     def miscalibration(self, value: float) -> tuple[float, float]:
         quantile = self.evidence.quantile(self.level)
