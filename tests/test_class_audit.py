@@ -13,6 +13,7 @@ from scipy.special import softmax
 from scipy.stats import ttest_rel
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
+from test_docs import python_of
 
 from evenodds import EvenoddsError, audit, verdicts
 from evenodds.calibration import ClassRows
@@ -134,6 +135,11 @@ def test_false_alarms_are_rare_and_the_classwise_interval_covers():
     assert sum(each.p_value() < 0.05 for each in found) <= 4
     assert sum(each.verdict().classwise.gap.low > 0 for each in found) <= 2
     assert all(each.status != "miscalibrated" for each in verdicts(found[:10]))
+
+
+def test_the_example_of_the_manual(capsys):
+    exec(python_of("audit.md"), {})
+    assert "miscalibrated" in capsys.readouterr().out
 
 
 HARD = {

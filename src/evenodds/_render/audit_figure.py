@@ -43,7 +43,9 @@ def _view(points: Reliability, curve: Reliability) -> tuple[float, float, bool]:
     margin = 0.04 * (high - low) or 0.2 * min(high, 1 - high) or 0.05
     at_ends = (curve.forecast < margin) | (curve.forecast > 1 - margin)
     if len(curve.weight) > 10 and curve.weight[at_ends].sum() > 0.7 * curve.weight.sum():
-        return _log_odds_view(np.concatenate(shown))
+        # Where no mistake was seen the curve runs off, to rates that the rows could never show.
+        least = min(0.01, 0.1 / curve.weight.sum())
+        return _log_odds_view(np.append(shown[0], shown[1].clip(least, 1 - least)))
     return low - margin, high + margin, False
 
 

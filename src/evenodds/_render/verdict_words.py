@@ -35,10 +35,10 @@ def faulty_parts(verdict: ClassVerdict) -> str:
     places = []
     if top.status == "miscalibrated":
         places.append("in the top label" + (f" ({CONFIDENCE[top.level]})" if top.level else ""))
+    if verdict.classwise.status == "miscalibrated" and flagged < len(verdict.classes) / 2:
+        places.append("over all classes together")
     if flagged:
         places.append(f"in {flagged:,} of {len(verdict.classes):,} classes")
-    elif verdict.classwise.status == "miscalibrated":
-        places.append("over all classes together")
     return listed(places) if places else ""
 
 
@@ -46,7 +46,7 @@ def class_parts(verdict: ClassVerdict) -> list[str]:
     """A few sentences on each part of the verdict."""
     flagged = list(map(str, verdict.miscalibrated_classes))
     singles = "none is clearly miscalibrated."
-    if len(flagged) > NAMED_CLASSES:
+    if len(flagged) > NAMED_CLASSES + 2:
         flagged[NAMED_CLASSES:] = [f"{len(flagged) - NAMED_CLASSES:,} more"]
     if flagged:
         singles = f"{listed(flagged)} {'is' if len(flagged) == 1 else 'are'} miscalibrated."
