@@ -24,6 +24,7 @@ from .page import (
     Line as Line,
     Link as Link,
     Listing as Listing,
+    Note as Note,
     Strong as Strong,
     TextTable as TextTable,
     to_html as to_html,
@@ -34,9 +35,11 @@ from .page import (
 from .verdict_words import verdict_text as verdict_text
 from .wording import (
     change as change,
+    counted as counted,
     interval as interval,
     listed as listed,
     number as number,
+    percent as percent,
     significant as significant,
     span as span,
 )

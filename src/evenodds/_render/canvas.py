@@ -68,10 +68,11 @@ def grid(
     heights: tuple[float, ...] | None = None,
     gap: tuple[float, float] = (0.6, 0.7),
     top: float = 0.35,
+    left: float = 0.8,
 ) -> tuple[Figure, Any]:
     """Panels with fixed margins, in inches: an automatic layout would double the drawing time."""
     heights = heights or (width,) * rows
-    left, right, bottom = 0.8, 0.2, 0.55
+    right, bottom = 0.2, 0.55
     across = left + columns * width + (columns - 1) * gap[0] + right
     down = top + sum(heights) + (rows - 1) * gap[1] + bottom
     figure = Figure(figsize=(across, down))

@@ -34,13 +34,19 @@ class Badge(NamedTuple):
     tone: str
 
 
+class Note(NamedTuple):
+    """Text that starts a new line within its paragraph."""
+
+    text: str
+
+
 class Line(NamedTuple):
     """Pieces that run on, with no space added: a paragraph, an item or a cell."""
 
-    pieces: Sequence[str | Link | Strong | Badge]
+    pieces: Sequence[str | Link | Strong | Badge | Note]
 
 
-Inline: TypeAlias = str | Link | Strong | Badge | Line
+Inline: TypeAlias = str | Link | Strong | Badge | Note | Line
 
 
 class Bullets(NamedTuple):
@@ -103,15 +109,18 @@ DOTS = {
 
 CSS = """
 body { font: 16px/1.55 system-ui, sans-serif; color: #1b1b1b; background: #fff; margin: 0; }
-main { max-width: 68rem; margin: auto; padding: 1rem 1rem 4rem; overflow-wrap: break-word; }
-p, ul, figcaption { max-width: 46rem; }
-h1 { line-height: 1.2; }
-h2 { margin-top: 2.2em; border-bottom: 1px solid #ddd; }
+main { max-width: 66rem; margin: auto; padding: 1rem 1rem 4rem; overflow-wrap: break-word; }
+p, ul, figcaption { max-width: 52rem; }
+h1 { line-height: 1.2; font-size: 1.8rem; }
+h2 { margin: 1.5em 0 0.5em; border-bottom: 1px solid #ddd; }
 h3 { margin: 1.8em 0 0.4em; font-size: 1rem; }
 li { margin: 0.3em 0; }
-.scroll { overflow-x: auto; }
+/* A shadow at the right edge says that there is more. White covers it once there is not. */
+.scroll { overflow-x: auto; background:
+  linear-gradient(to left, #fff 50%, #fff0) right / 40px 100% no-repeat local,
+  linear-gradient(to left, #0003, #0000) right / 14px 100% no-repeat scroll; }
 table { border-collapse: collapse; font-size: 0.88rem; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.3em 0.8em 0.3em 0; text-align: left; vertical-align: top; }
+th, td { padding: 0.3em 1em 0.3em 0; text-align: left; vertical-align: top; }
 th { border-bottom: 2px solid #888; }
 td { border-bottom: 1px solid #e4e4e4; }
 td.short { white-space: nowrap; }
@@ -125,8 +134,8 @@ pre { background: #f5f5f5; padding: 0.8em; font-size: 0.8rem; overflow-x: auto; 
 .callout.good { border-color: #009e73; }
 .callout.bad { border-color: #d55e00; }
 a { color: #005a8e; }
-nav { font-size: 0.88rem; max-width: 46rem; }
-nav a { margin-left: 0.8em; display: inline-block; padding: 0.15em 0; }
+nav { font-size: 0.88rem; max-width: 52rem; }
+nav > * { margin-right: 0.8em; display: inline-block; padding: 0.15em 0; }
 details { border-top: 1px solid #e4e4e4; }
 summary { cursor: pointer; font-weight: 600; padding: 0.55em 0; }
 .badge { font-weight: 600; padding: 0.08em 0.45em; border-radius: 0.3em; background: #e8e8e8;
@@ -144,7 +153,7 @@ summary { cursor: pointer; font-weight: 600; padding: 0.55em 0; }
   body { font-size: 10pt; }
   main { padding: 0; }
   table { font-size: 8pt; }
-  .scroll { overflow: visible; }
+  .scroll { overflow: visible; background: none; }
   td.short { white-space: normal; }
   td.long { min-width: 0; }
   img { min-width: 0 !important; max-height: 23cm; object-fit: contain; object-position: left; }
@@ -196,6 +205,8 @@ def _with_contents(blocks: Sequence[Block]) -> Iterator[Block | _Menu]:
 def _plain(text: Inline) -> str:
     if isinstance(text, Line):
         return "".join(map(_plain, text.pieces))
+    if isinstance(text, Note):
+        return f" {text.text}"
     return text if isinstance(text, str) else text.text
 
 
@@ -210,6 +221,8 @@ def _inline_html(piece: Inline) -> str:
             return f"<strong>{escape(text)}</strong>"
         case Badge(text, tone):
             return f'<span class="badge {escape(tone)}">{escape(text)}</span>'
+        case Note(text):
+            return f"<br>{escape(text)}"
         case _:
             return escape(piece)
 
@@ -286,6 +299,8 @@ def _inline_markdown(piece: Inline) -> str:
             return f"**{_inline_markdown(text)}**"
         case Badge(text, tone):
             return f"{DOTS[tone]} **{_inline_markdown(text)}**"
+        case Note(text):
+            return f"<br>{_inline_markdown(text)}"
         case _:
             special = r"[\\`*\[\]<>|$~&#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+](?= )"
             return re.sub(special, r"\\\g<0>", _one_line(piece))

@@ -55,9 +55,20 @@ def span(values: Iterable[float], digits: int = 4) -> str:
     return f"{ordered[0]:.{digits}f} to {ordered[-1]:.{digits}f}"
 
 
-def listed(items: Iterable[object]) -> str:
+def listed(items: Iterable[object], word: str = "and") -> str:
     *most, last = map(str, items)
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {word} {last}" if most else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Whole, unless that would read as none or as all."""
+    if 0 < abs(share) < 0.095:
+        return f"{significant(100 * share, 2 if abs(share) >= 0.01 else 1)}%"
+    return f"{min(share, 0.999):.1%}" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def significant(value: float, digits: int = 2) -> str:

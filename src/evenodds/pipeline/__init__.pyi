@@ -39,9 +39,12 @@ from .report.drawings import (
     Drawings as Drawings,
     list_drawings as list_drawings,
     trace_calibrator as trace_calibrator,
+    with_narrow as with_narrow,
     write_figures as write_figures,
 )
+from .report.effect_figures import draw_changes as draw_changes, frame_odds as frame_odds
 from .report.paper import Additions as Additions, write_paper as write_paper
+from .report.pooling import Pooled as Pooled, pool_curve as pool_curve
 from .report.run import Run as Run
 from .repository import git as git
 from .results.calibrating import Calibrated as Calibrated, calibrate as calibrate
@@ -51,7 +54,9 @@ from .results.exploring import (
     Exploration as Exploration,
     Explorations as Explorations,
     HeldOut as HeldOut,
+    Learning as Learning,
     explore as explore,
+    trace_learning as trace_learning,
 )
 from .results.files import (
     DRAWN as DRAWN,
@@ -72,6 +77,11 @@ from .results.provenance import (
     file_digests as file_digests,
     provenance_of as provenance_of,
     stale_parts as stale_parts,
+)
+from .results.replicates import (
+    Replicate as Replicate,
+    mean_interval as mean_interval,
+    prediction_interval as prediction_interval,
 )
 from .settings import RAW as RAW, Settings as Settings, load_settings as load_settings
 from .staleness import require_reported as require_reported, require_run as require_run

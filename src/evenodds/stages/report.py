@@ -5,7 +5,6 @@ from evenodds._render import to_html, to_markdown
 from evenodds.pipeline import (
     PROVENANCE,
     REPORT,
-    Run,
     Workspace,
     file_digests,
     load_settings,
@@ -13,13 +12,13 @@ from evenodds.pipeline import (
     rounded,
     write_paper,
 )
-from evenodds.studies import CLAIMS_FILE, Evidence, Judgements, judge, study_of
+from evenodds.studies import CLAIMS_FILE, Judgements, study_of
 
 
 def run(workspace: Workspace) -> None:
-    found, folder = Run(load_settings(workspace), workspace), workspace.reports
-    study = study_of(found.settings, workspace)
-    claims = judge(study.claims, Evidence(found.results, found.intervals, found.explorations))
+    study = study_of(load_settings(workspace), workspace)
+    found, folder = study.run(), workspace.reports
+    claims = study.judge(found)
     provenance = provenance_of(found.settings, study.quoted())
     blocks = write_paper(found, provenance, study.additions(found, claims))
     write_json(folder / CLAIMS_FILE, rounded(Judgements.dump_python(claims), digits=7))

@@ -1,85 +1,130 @@
 """The claims and their verdicts, in words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from evenodds._render import Block, Heading, TextTable, interval, listed
-from evenodds.pipeline import Settings
-from evenodds.studies import _claims as rules
-from evenodds.studies._claims import Check, Judgement
+from evenodds._render import (
+    Badge,
+    Block,
+    Callout,
+    Folded,
+    Heading,
+    Inline,
+    Line,
+    Link,
+    Note,
+    Strong,
+    TextTable,
+    listed,
+)
+from evenodds.pipeline import Run, Settings
+from evenodds.studies import _rules as rules
+from evenodds.studies._claims import Judgement, Outcome
 
-Verdicts = dict[int, str]  # of one seed, by the claim's number
-HEADINGS = {
-    rules.HOLDS: "Hold",
-    rules.FAILS: "Do not hold",
-    rules.INCONCLUSIVE: "Inconclusive",
-    rules.UNTESTED: "Not tested",
+# For each verdict: its colour, and its words for one claim and for several.
+LOOKS = {
+    rules.HOLDS: ("good", "holds", "hold"),
+    rules.EXCEPT: ("mixed", "holds with exceptions", "hold with exceptions"),
+    rules.INCONCLUSIVE: ("open", "is inconclusive", "are inconclusive"),
+    rules.FAILS: ("bad", "does not hold", "do not hold"),
+    rules.UNTESTED: ("open", "is not tested", "are not tested"),
 }
 
 
-def describe_departures(settings: Settings, preset: str, *more: str) -> Iterator[Block]:
+def list_departures(settings: Settings, preset: str) -> Iterator[str]:
     """`preset` is the one that follows the published recipe."""
-    differences = {
-        f"the preset is {settings.preset}": settings.preset != preset,
-        f"it uses only {settings.balance.limit} rows": settings.balance.limit,
-        f"it calibrates on only {settings.calibration_rows} rows": settings.calibration_rows,
-    }
-    if found := [*(text for text, differs in differences.items() if differs), *more]:
-        yield f"This run and its verdicts depart from the published recipe: {listed(found)}."
+    if settings.preset != preset:
+        yield f"the preset is {settings.preset}"
+    if settings.balance.limit:
+        yield f"it uses only {settings.balance.limit:,} rows"
+    if settings.calibration_rows:
+        yield f"it calibrates on only {settings.calibration_rows:,} rows"
 
 
-def tally_claims(claims: dict[int, Judgement], seeds: Sequence[Verdicts] = ()) -> str:
-    parts = [f"We judge {len(claims)} published claims."]
-    for verdict, heading in HEADINGS.items():
-        if numbers := [number for number, claim in claims.items() if claim.verdict == verdict]:
-            parts.append(f"{heading}: {listed(numbers)}.")
-    checks = (check for claim in claims.values() for check in claim.checks)
-    if failed := dict.fromkeys(check.model for check in checks if check.verdict == rules.FAILS):
-        parts.append(f"The checks that do not hold concern {listed(failed)}.")
-    if unsteady := [n for n in claims if len({each.get(n) for each in seeds}) > 1]:
-        parts.append(f"The verdict changes among {len(seeds)} seeds for {listed(unsteady)}.")
-    return " ".join(parts)
+def warn_of(departures: list[str]) -> Iterator[Block]:
+    if departures:
+        text = f"This run and its verdicts depart from the published recipe: {listed(departures)}."
+        yield Callout(text, "open")
 
 
-def describe_claims(
-    claims: dict[int, Judgement], seeds: Sequence[Verdicts] = (), *notes: str
-) -> Iterator[Block]:
+def tally_claims(claims: dict[int, Judgement]) -> str:
+    """Such as "3 hold and 1 is inconclusive"."""
+    counts = Counter(claim.kind for claim in claims.values())
+    return listed(
+        f"{counts[kind]} {one if counts[kind] == 1 else several}"
+        for kind, (_, one, several) in LOOKS.items()
+        if counts[kind]
+    )
+
+
+def introduce_claims(run: Run, basis: str) -> Iterator[Block]:
+    root = "../" * len(run.workspace.reports.parts)
     yield Heading("The claims")
-    header, rows = ["Claim", "Verdict", "What was claimed", "Checks that hold"], []
-    for number, claim in claims.items():
-        held = [check.verdict == rules.HOLDS for check in claim.checks]
-        rows.append([str(number), claim.verdict, claim.text, f"{sum(held)} of {len(held)}"])
-        if seeds:
-            verdicts = Counter(each[number] for each in seeds if number in each)
-            counts = "; ".join(f"{verdict}: {count}" for verdict, count in verdicts.most_common())
-            rows[-1].append(counts or "one fixed seed")
-    yield TextTable([*header, f"In {len(seeds)} seeds"] if seeds else header, rows)
-    yield from notes
-    yield (
-        "The rule: a check holds if its interval lies inside the range that the claim needs, does "
-        "not hold if it lies wholly outside, and is otherwise inconclusive. A claim holds if all "
-        'its checks hold, and does not hold if any does not. We read "about the same" and "at '
-        f'least as well" as within {rules.SAME_BRIER} in Brier score, and "about calibrated" as an '
-        f"ECE below {rules.SMALL_ECE}. A slope above 1 means underconfidence, and below 1 "
-        "overconfidence. Where a published number is to be met, our estimate itself must lie in "
-        "the range: for an accuracy, the 99% range of the gap between two sets of validation rows."
+    yield Line(
+        [
+            f"{basis} Each claim is judged model by model, under ",
+            Link("rules that were fixed first", f"{root}docs/claims.md"),
+            ". Numbers in parentheses are the intervals that those rules use.",
+        ]
     )
+
+
+def describe_claims(claims: dict[int, Judgement]) -> Iterator[Block]:
     for number, claim in claims.items():
-        yield Heading(f"Claim {number}: {claim.verdict}", 3)
-        yield claim.text
+        badge = Badge(claim.verdict, LOOKS[claim.kind][0])
+        words = " ".join([claim.finding, *_name_doubts(claim)])
+        yield Line([Strong(f"{number}. {claim.text}"), " ", badge, Note(words)])
+
+
+def _name_doubts(claim: Judgement) -> Iterator[str]:
+    """The parts that keep the claim from holding for each model."""
+    if len(claim.checks) < 2:
+        return
+    for verdict, lead in ((rules.FAILS, "Contradicted"), (rules.INCONCLUSIVE, "Left open")):
+        cases: dict[str, list[str]] = {}
+        for model in (model for model, own in claim.models.items() if own == verdict):
+            parts = [c.part for c in claim.checks if (c.model, c.verdict) == (model, verdict)]
+            cases.setdefault(_list_parts(list(dict.fromkeys(parts))), []).append(model)
+        for words, models in cases.items():
+            whom = f" for {listed(models)}" if len(claim.models) > 1 else ""
+            yield f"{lead}{whom}: {words}."
+
+
+def _list_parts(parts: list[str]) -> str:
+    """Such as "32 and 64 rows", where all end in one word."""
+    starts, _, ends = zip(*(part.rpartition(" ") for part in parts), strict=True)
+    return f"{listed(starts)} {ends[0]}" if len(set(ends)) == 1 and all(starts) else listed(parts)
+
+
+def tabulate_checks(claims: dict[int, Judgement]) -> Folded:
+    blocks: list[Block] = [
+        "A published number holds if it lies in the 99% range that we predict for one more run. An "
+        "effect holds if its 95% interval lies on the claimed side. Sameness holds if the 90% "
+        "interval lies within a margin, or with one run the 95% interval. The error ratio is the "
+        "number of errors that a model makes, over the number that its probabilities expect."
+    ]
+    for number, claim in claims.items():
         if claim.checks:
-            header = ["Check", "Verdict", "Published", "Ours", "Needs"]
-            yield TextTable(header, list(map(_row, claim.checks)))
-        else:
-            yield "This run lacks a model, a method or calibration rows that the claim needs."
+            basis = "in one run" if claim.runs == 1 else f"over {claim.runs} seeds"
+            blocks.append(Heading(f"Claim {number}, {basis}: {claim.verdict}", 3))
+            rows = [_tabulate_check(check, claim.runs) for check in claim.checks]
+            blocks.append(TextTable(["Model", "Quantity", "Ours", "Needs", "Verdict"], rows))
+    return Folded("Every check behind the verdicts", blocks)
 
 
-def _row(check: Check) -> list[str]:
-    low, high = (None if end is None else f"{round(end, 5):g}" for end in (check.low, check.high))
-    needs = (
-        f"below {high}" if low is None else f"above {low}" if high is None else f"{low} to {high}"
+def _tabulate_check(check: Outcome, runs: int) -> list[Inline]:
+    times = 100 if check.scale in ("percent", "points") else 1
+    low, high, published = (
+        None if value is None else f"{times * value:g}"
+        for value in (check.low, check.high, check.published)
     )
-    published = "no number" if check.published is None else f"{check.published:zg}"
-    digits = None if check.judged is None else max(4, len(published) - 2)
-    ours = interval(check.ours, digits, signed=check.is_change)
-    return [f"{check.model}: {check.what}", check.verdict, published, ours, needs]
+    if published:
+        needs = f"to {'match' if check.rule == 'reproduced' else 'contain'} {published}"
+    else:
+        needs = f"{low} to {high}" if low and high else f"above {low}" if low else f"below {high}"
+    ours = str(check)
+    if len(check.by_run) < runs:
+        ours += f", from {len(check.by_run)} seeds"
+    if check.counterexamples and runs > 1:
+        ours += f"; far outside in {check.counterexamples} of the seeds"
+    return [check.model, check.what, ours, needs, Badge(check.verdict, LOOKS[check.verdict][0])]

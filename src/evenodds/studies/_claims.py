@@ -1,116 +1,179 @@
-"""Published claims, and the rule that judges them.
+"""Published claims as sets of checks, and the verdicts that runs give them."""
 
-A claim is a set of checks. A check holds if its interval lies inside the range that the claim
-implies, fails if it lies wholly outside, and is otherwise inconclusive.
-"""
-
+import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import NamedTuple
 
-from pydantic import BaseModel, TypeAdapter, computed_field
+from pydantic import BaseModel, TypeAdapter
 
+from evenodds._render import change, interval, listed
 from evenodds.metrics import Interval
-from evenodds.pipeline import RAW, Exploration, Intervals, Results
+from evenodds.pipeline import Settings
+from evenodds.studies import _rules as rules
+from evenodds.studies._quantities import (
+    Evidence,
+    NotMeasuredError,
+    Quantity,
+    Scale,
+    error_ratio,
+    level,
+)
+from evenodds.studies._rules import Effect, Equivalent, Published, Reproduced, Rule, Sample
 
 CLAIMS_FILE = "claims.json"
-HOLDS, FAILS, INCONCLUSIVE, UNTESTED = "holds", "does not hold", "inconclusive", "not tested"
 
-SAME_BRIER = 0.001  # "about the same", and "at least as well"
-SMALL_ECE = 0.03  # "about calibrated"
-SMALL_SETS = (128, 512)
+Measured = dict[str, Interval]  # one run's quantities, by the key of their check
 
 
-class Check(BaseModel):
-    """`judged` is what must lie between `low` and `high`, where that is not `ours` itself."""
+class Check(NamedTuple):
+    """`part` names the part of the claim that it tests."""
 
     model: str
+    part: str
+    quantity: Quantity
+    rule: Rule
+
+    @property
+    def key(self) -> str:
+        return f"{self.model}: {self.quantity.name}"
+
+
+def about_calibrated(model: str, method: str, part: str) -> Iterator[Check]:
+    yield Check(model, part, error_ratio(method), Equivalent(rules.LEAST_RATIO, rules.MOST_RATIO))
+    yield Check(model, part, level(method), Equivalent(-rules.LEVEL, rules.LEVEL))
+
+
+def overconfident(model: str, method: str) -> Check:
+    return Check(model, "overconfidence", error_ratio(method), Effect(low=rules.MOST_RATIO))
+
+
+def underconfident(model: str, method: str) -> Check:
+    return Check(model, "underconfidence", error_ratio(method), Effect(high=rules.LEAST_RATIO))
+
+
+class Outcome(BaseModel):
+    """A judged check. `ours` must lie between `low` and `high`, or else hold `published`."""
+
+    model: str
+    part: str
     what: str
+    verdict: str
+    rule: str
+    scale: Scale
     ours: Interval
+    by_run: list[float]
     low: float | None = None
     high: float | None = None
     published: float | None = None
-    judged: float | None = None
-    is_change: bool = False
+    counterexamples: int = 0
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def verdict(self) -> str:
-        _, low, high = self.ours if self.judged is None else (self.judged,) * 3
-        if low is None or high is None:
-            return INCONCLUSIVE
-        least = -float("inf") if self.low is None else self.low
-        most = float("inf") if self.high is None else self.high
-        if least < low and high < most:
-            return HOLDS
-        return FAILS if high < least or low > most else INCONCLUSIVE
+    def __str__(self) -> str:
+        times = 100 if self.scale in ("percent", "points") else 1
+        values = [None if each is None else times * each for each in self.ours]
+        if self.scale in ("change", "points"):
+            return change(values, " points" if self.scale == "points" else "")
+        if self.scale == "ratio":  # with a third digit where two would hide the side of a margin
+            rounded = {round(each, 2) for each in values if each is not None}
+            return interval(values, 3 if rounded & {self.low, self.high} else 2)
+        return interval(values, 6 if self.rule == "reproduced" else 2 if times > 1 else None)
 
 
 class Judgement(BaseModel):
+    """`finding` is the evidence in words, and `runs` the number of runs behind it."""
+
     verdict: str
     text: str
-    checks: list[Check]
+    finding: str
+    runs: int
+    models: dict[str, str] = {}
+    exceptions: list[str] = []
+    checks: list[Outcome] = []
+
+    @property
+    def kind(self) -> str:
+        """The verdict without its exceptions."""
+        return rules.EXCEPT if self.exceptions else self.verdict
 
 
 Judgements = TypeAdapter(dict[int, Judgement])
 
 
-class Evidence(NamedTuple):
-    results: Results
-    intervals: Intervals
-    explorations: dict[str, Exploration]
+class Outcomes(dict[str, Outcome]):
+    """A claim's, by the key of their check."""
 
-    def check(self, model: str, what: str, ours: Interval, **limits: Any) -> Check:
-        return Check(model=self.results.title(model), what=what, ours=ours, **limits)
-
-    def change(
-        self, model: str, method: str, base: str = RAW, metric: str = "brier", **limits: Any
-    ) -> Check:
-        ours = self.intervals.difference((model, method), (model, base), metric)
-        return self.check(model, f"{metric}, {method} minus {base}", ours, is_change=True, **limits)
-
-    def calibrated(self, model: str, method: str) -> Check:
-        ours = self.intervals.of(model, method, "ece")
-        return self.check(model, f"ece, {method}", ours, high=SMALL_ECE)
-
-    def slope(self, model: str, **limits: Any) -> Check:
-        ours = self.results.evaluation.models[model].slope
-        return self.check(model, "calibration slope", ours, **limits)
-
-    def learning(
-        self, model: str, rows: int | None, *, flattery: bool = False, **limits: Any
-    ) -> Check:
-        """Isotonic against Platt on that many calibration rows, or on all."""
-        entries = {entry.rows: entry for entry in self.explorations[model].learning}
-        entry = entries[rows or max(entries)]
-        measure = "in-sample flattery" if flattery else "brier"
-        ours = entry.isotonic_flattery if flattery else entry.isotonic_excess
-        what = f"{measure} on {entry.rows:,} rows, isotonic minus platt"
-        return self.check(model, what, ours, is_change=True, **limits)
+    def of(self, model: str, quantity: Quantity) -> Outcome:
+        return self[f"{model}: {quantity.name}"]
 
 
 class Claim(NamedTuple):
-    """It is tested only on a run with those models, methods and sizes of calibration set."""
+    """`tell` gives the evidence in words, and must be true whatever the outcomes are."""
 
     text: str
-    checks: Callable[[Evidence], Iterator[Check]]
-    models: Sequence[str]
-    methods: Sequence[str] = ()
-    sizes: Sequence[int] = ()
+    checks: Sequence[Check]
+    tell: Callable[[Outcomes], str]
 
-    def judge(self, evidence: Evidence) -> Judgement:
-        is_testable = all(
-            evidence.results.has(model, *self.methods)
-            and set(self.sizes) <= {entry.rows for entry in evidence.explorations[model].learning}
-            for model in self.models
+    def judge(self, runs: Sequence[Measured], settings: Settings) -> Judgement:
+        if not all(any(check.key in run for run in runs) for check in self.checks):
+            finding = "This run lacks a model, a method or calibration rows that the claim needs."
+            return Judgement(verdict=rules.UNTESTED, text=self.text, finding=finding, runs=0)
+        outcomes = Outcomes({check.key: _apply(check, runs, settings) for check in self.checks})
+        by_model: dict[str, list[str]] = {}
+        for outcome in outcomes.values():
+            by_model.setdefault(outcome.model, []).append(outcome.verdict)
+        models = {model: rules.verdict_of_checks(each) for model, each in by_model.items()}
+        verdict, exceptions = rules.verdict_of_models(list(models.values())), []
+        if verdict == rules.EXCEPT:
+            exceptions = [model for model, own in models.items() if own != rules.HOLDS]
+            verdict = f"{verdict} {listed(exceptions)}"
+        return Judgement(
+            verdict=verdict,
+            text=self.text,
+            finding=self.tell(outcomes),
+            runs=len(runs),
+            models=models,
+            exceptions=exceptions,
+            checks=list(outcomes.values()),
         )
-        checks = list(self.checks(evidence)) if is_testable else []
-        return Judgement(verdict=verdict_of(checks), text=self.text, checks=checks)
 
 
-def verdict_of(checks: list[Check]) -> str:
-    verdicts = {check.verdict for check in checks}
-    return next((v for v in (FAILS, INCONCLUSIVE, HOLDS) if v in verdicts), UNTESTED)
+def _apply(check: Check, runs: Sequence[Measured], settings: Settings) -> Outcome:
+    rule, quantity = check.rule, check.quantity
+    found = [run[check.key] for run in runs if check.key in run]
+    sample = Sample(found, settings.split.valid, is_ratio=quantity.scale == "ratio")
+    verdict, ours = rule.apply(sample)
+    if quantity.scale in ("number", "percent"):  # all of which lie from 0 to 1
+        ours = Interval(*(None if each is None else min(max(each, 0), 1) for each in ours))
+    outcome = Outcome(
+        model=settings.title(check.model),
+        part=check.part,
+        what=quantity.name,
+        verdict=verdict,
+        rule=type(rule).__name__.lower(),
+        scale=quantity.scale,
+        ours=ours,
+        by_run=sample.values,
+    )
+    if isinstance(rule, Published | Reproduced):
+        outcome.published = rule.value
+    else:
+        outcome.low, outcome.high = (end if math.isfinite(end) else None for end in rule[:2])
+    if isinstance(rule, Equivalent) and rule.always:
+        outcome.counterexamples = rule.counterexamples(sample)
+    return outcome
 
 
-def judge(claims: dict[int, Claim], evidence: Evidence) -> dict[int, Judgement]:
-    return {number: claim.judge(evidence) for number, claim in claims.items()}
+def measure(claims: dict[int, Claim], run: Evidence) -> Measured:
+    """Every quantity of the claims that the run can give."""
+    found = {}
+    for claim in claims.values():
+        for check in claim.checks:
+            with suppress(NotMeasuredError):
+                found[check.key] = check.quantity.measure(run, check.model)
+    return found
+
+
+def judge(
+    claims: dict[int, Claim], runs: Sequence[Measured], settings: Settings
+) -> dict[int, Judgement]:
+    return {number: claim.judge(runs, settings) for number, claim in claims.items()}

@@ -10,7 +10,8 @@ from evenodds.pipeline import (
     jobs_of,
     trained_workspaces,
 )
-from evenodds.studies._study import Experiment, Study
+from evenodds.studies._experiment import Experiment
+from evenodds.studies._study import Study
 from evenodds.studies.mnist.study import Mnist
 from evenodds.studies.synthetic.study import Synthetic
 

@@ -4,11 +4,12 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import FuncFormatter, LogLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
-from evenodds._render import MARKERS, Figure, grid, styled
-from evenodds.pipeline.report.study_figures import Models, each_model, titles_of
-from evenodds.pipeline.results.exploring import Exploration
+from evenodds._render import MARKERS, PALETTE, Figure, grid, styled
+from evenodds.pipeline.report.study_figures import Models, arrange, fit_title
+from evenodds.pipeline.results.exploring import Exploration, Learning
 
 
 def _log_x(ax: Any, ticks: list[int], label: str) -> None:
@@ -52,21 +53,37 @@ def draw_bins(models: Models, explorations: dict[str, Exploration]) -> Figure:
 
 
 @styled
-def draw_learning(models: Models, explorations: dict[str, Exploration]) -> Figure:
-    figure, axes = each_model(titles_of(models))
-    for ax, name in axes:
-        entries, colour = explorations[name].learning, models[name].colour
+def draw_learning(
+    models: Models, curves: dict[str, list[Learning]], *, narrow: bool = False
+) -> Figure:
+    rows, columns = arrange(len(models), narrow=narrow)
+    width = 1.5 if narrow or columns > 3 else 2.2
+    figure, axes = grid(
+        rows, columns, width=width, heights=(1.6,) * rows, gap=(0.58, 0.65), top=0.65
+    )
+    looks: dict[str, dict[str, Any]] = {
+        "platt": {"color": PALETTE[0], "marker": "o"},
+        "isotonic": {"color": PALETTE[1], "marker": "s", "markerfacecolor": "white"},
+    }
+    for ax, (name, model) in zip(axes.flat, models.items(), strict=False):
+        ax.set_title(fit_title(model.title, 22), weight="bold", size=9)
+        if not (entries := curves[name]):
+            continue
         sizes = [entry.rows for entry in entries]
-        ax.plot(sizes, [e.platt for e in entries], "o-", color=colour, label="platt")
-        ax.plot(
-            sizes,
-            [e.isotonic for e in entries],
-            "s--",
-            color=colour,
-            markerfacecolor="white",
-            label="isotonic",
-        )
-        _log_x(ax, sizes[::2], "Calibration rows")
-        ax.set_ylabel("Validation Brier score")
-        ax.legend(loc="upper right")
+        for method, look in looks.items():
+            low, high = np.transpose([getattr(entry, f"{method}_band") for entry in entries])
+            ax.fill_between(sizes, low, high, color=look["color"], alpha=0.16, linewidth=0)
+            ax.plot(sizes, [getattr(entry, method) for entry in entries], markersize=3, **look)
+        ax.axhline(entries[0].as_trained, color="black", linestyle=":")
+        _log_x(ax, sizes[:: -(-len(sizes) // 3)], "")
+        ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        ax.tick_params(labelsize=8)
+    for unused in axes.flat[len(models) :]:
+        unused.remove()
+    for ax in axes[:, 0]:
+        ax.set_ylabel("Brier score")
+    keys = [Line2D([], [], label=method, **look) for method, look in looks.items()]
+    keys.append(Line2D([], [], label="as trained", color="black", linestyle=":"))
+    figure.legend(handles=keys, loc="upper center", ncols=3)
+    figure.supxlabel("Calibration rows", size=9, y=0.1 / figure.get_figheight())
     return figure

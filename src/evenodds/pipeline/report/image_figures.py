@@ -1,12 +1,12 @@
 """Figures of the images themselves."""
 
 from math import isqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from evenodds._render import Figure, styled
-from evenodds.pipeline.report.study_figures import Models
+from evenodds._render import GREY, Figure, styled
+from evenodds.pipeline.report.study_figures import Models, fit_title
 
 SIDE, MARGIN = 0.62, 1.5  # inches
 
@@ -56,4 +56,34 @@ def draw_predictions(
             ax.text(
                 column + 0.5, bottom - 1.03, f"{chance:.1%}", ha="center", size=8, weight=weight
             )
+    return figure
+
+
+class Errors(NamedTuple):
+    """Images that a model got wrong, their true classes, and its belief in the wrong one."""
+
+    images: np.ndarray
+    truths: list[str]
+    before: np.ndarray
+    after: np.ndarray | None
+
+
+@styled
+def draw_errors(models: Models, errors: dict[str, Errors], *, narrow: bool = False) -> Figure:
+    columns, pitch = (4 if narrow else max(len(each.truths) for each in errors.values())), 1.7
+    figure, ax = _sheet(len(models), max(columns, 1), pitch, top=0.1)
+    for row, (name, model) in enumerate(models.items()):
+        found, bottom = errors[name], pitch * row + 1
+        _row(ax, found.images[:columns], bottom, fit_title(model.title, 19), model.colour)
+        for column, truth in enumerate(found.truths[:columns]):
+            ax.text(column + 0.04, bottom - 0.8, truth, size=7, color=model.colour, weight="bold")
+        lines = {"before": found.before, "after": found.after}
+        for line, (step, chances) in enumerate(lines.items()):
+            if chances is not None and len(chances):
+                place = bottom + 0.16 + 0.27 * line
+                style = {"size": 8, "color": "black" if line else GREY}
+                ax.text(-0.15, place, step, ha="right", **style)
+                for column, chance in enumerate(chances[:columns]):
+                    text = ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+                    ax.text(column + 0.5, place, text, ha="center", **style)
     return figure

@@ -1,52 +1,104 @@
-"""How the run was done."""
+"""The task, and how the run was done."""
 
 from collections.abc import Iterator
 
 import yaml
 
-from evenodds._render import Block, Heading, Listing, TextTable
-from evenodds.pipeline.data.settings import Idx
+from evenodds._render import Block, Line, Listing, Strong, TextTable, listed
+from evenodds.pipeline.data.settings import Idx, OpenML, OwnTable
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.results.provenance import Provenance
 
 SCORES = {
-    "min_max": "its margin, scaled to [0, 1] over the validation rows, and not its own probability",
-    "probability_as_margin": "its probability, and not its log-odds",
+    "min_max": "the margin, scaled to [0, 1] over the validation rows, and not the probability",
+    "probability_as_margin": "the probability, and not the log-odds",
 }
 
 
-def describe_design(run: Run) -> Iterator[Block]:
+def describe_task(run: Run) -> Iterator[Block]:
+    yield Line(
+        [
+            "A model is ",
+            Strong("calibrated"),
+            " if its probabilities come true: of the cases that it gives 80%, about 80% are "
+            "positive. An accurate model need not be. Calibration mends the probabilities after "
+            "training, on rows set aside for it. We judge the result by the ",
+            Strong("Brier score"),
+            ", the mean squared gap between probability and outcome. Lower is better: 0 is "
+            "perfect, and always saying 50% scores 0.25.",
+        ]
+    )
+    yield " ".join([_state_question(run), *_count_rows(run), *_note_scores(run)])
+
+
+def _state_question(run: Run) -> str:
+    data = run.settings.dataset
+    if isinstance(data, Idx):
+        negative, positive = data.names
+        return (
+            f"Each model sees an image of 28 by 28 pixels from {data.title}, and gives the "
+            f'probability that it is "{positive}" rather than "{negative}".'
+        )
+    outcome = "it is positive"
+    if isinstance(data, OwnTable | OpenML) and data.label:
+        given = "positive" if data.positive is None else data.positive
+        classes = given if isinstance(given, list) else [given]
+        outcome = f'its "{data.label}" is {listed(classes, "or")}'
+    return f"Each model sees a row of {data.title}, and gives the probability that {outcome}."
+
+
+def _count_rows(run: Run) -> Iterator[str]:
     settings, rows = run.settings, run.results.evaluation.rows
-    calibration = f"Calibrators were fitted to {rows.calib:,} other rows."
+    noun = "images" if isinstance(settings.dataset, Idx) else "rows"
     if folds := settings.split.folds:
-        calibration = (
-            f"For calibration each was trained again without each of {folds} folds, and calibrated "
-            f"on that fold; the {folds} calibrated predictions are averaged."
+        yield (
+            f"The models learn from {rows.train:,} {noun}. For calibration each is trained again "
+            f"without each of {folds} folds, and calibrated on that fold; the {folds} calibrated "
+            "predictions are averaged."
+        )
+    else:
+        yield (
+            f"The models learn from {rows.train:,} {noun}, and the calibrators from "
+            f"{rows.calib:,} others."
         )
     yield (
-        f"Models were trained on {rows.train:,} rows. {calibration} Every score comes from "
-        f"{rows.valid:,} validation rows ({rows.valid_positive / rows.valid:.1%} "
-        "positive), unless it is labelled in-sample. Intervals are 95%, and paired for "
-        "differences. They leave out the variation between training runs, and are not corrected "
-        f"for the number of comparisons. ECE uses {settings.bins} {settings.strategy} bins. A "
-        "model without probabilities of its own, such as an SVM, is given the logistic function "
-        "of its margin."
+        f"Scores come from a further {rows.valid:,}, the validation rows, of which "
+        f"{rows.valid_positive:,} ({rows.valid_positive / rows.valid:.1%}) are positive"
+        f"{f' in seed {settings.seed}' if run.replicates else ''}."
     )
+    if run.replicates:
+        yield f"Each of {len(run.replicates)} seeds splits the {noun} and trains the models anew."
+    if shift := settings.shift:
+        changes = [f"rotated by {shift.rotation:g} degrees"] if shift.rotation else []
+        if shift.noise:
+            changes.append(f"given noise whose deviation is {shift.noise:g} of black to white")
+        yield f"The validation images alone are {listed(changes)}."
     if clusters := run.intervals.clusters:
         yield (
             f"The validation rows belong to {clusters:,} groups, or sets of copies. Intervals and "
             "bands allow for the likeness of the rows within one."
         )
-    for name, calibrator in settings.calibrators.items():
-        for model in run.models:
-            if source := calibrator.scores.get(model):
-                yield f"For {run.results.title(model)}, {name} takes {SCORES[source]}."
-    yield from run.figure("samples", "The first validation images of each class.")
+
+
+def _note_scores(run: Run) -> Iterator[str]:
+    """Calibrators that take another score than the model's own."""
+    for source, meaning in SCORES.items():
+        takers = {
+            name: [run.title(model) for model in run.models if each.scores.get(model) == source]
+            for name, each in run.settings.calibrators.items()
+        }
+        for titles in dict.fromkeys(tuple(each) for each in takers.values() if each):
+            names = [name for name, each in takers.items() if tuple(each) == titles]
+            verb = "takes" if len(names) == 1 else "take"
+            yield f"For {listed(titles)}, {listed(names)} {verb} {meaning}."
 
 
 def describe_provenance(run: Run, record: Provenance) -> Iterator[Block]:
     dataset = run.settings.dataset
-    yield Heading("Provenance")
+    yield (
+        "A model without probabilities of its own, such as an SVM, is given the logistic function "
+        "of its margin. A prediction counts as positive at a probability of 0.5 or above."
+    )
     checksums = dataset.checksums if isinstance(dataset, Idx) else {}
     yield TextTable(
         ["What", "Value"],

@@ -101,6 +101,16 @@ def each_model(titles: dict[str, str]) -> tuple[Figure, list[tuple[Any, str]]]:
     return figure, list(zip(axes.flat, titles, strict=False))
 
 
+def arrange(panels: int, *, narrow: bool = False) -> tuple[int, int]:
+    """Rows and columns: at most five to a row, or two for a phone, and as even as can be."""
+    rows = -(-panels // (2 if narrow else 5))
+    return rows, -(-panels // rows)
+
+
+def fit_title(title: str, letters: int) -> str:
+    return title if len(title) <= letters else title[: letters - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
 def titles_of(models: Models) -> dict[str, str]:
     return {name: model.title for name, model in models.items()}
 

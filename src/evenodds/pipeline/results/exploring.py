@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
+import polars as pl
 from pydantic import BaseModel, TypeAdapter
 
 from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, Strategy
@@ -16,6 +17,7 @@ from evenodds.pipeline.training.outputs import of_fold
 
 BIN_COUNTS = (2, 3, 5, 10, 20, 50, 100)
 SMALLEST, REPEATS = 32, 30
+BAND = (0.1, 0.9)  # quantiles of the subsets
 
 
 class Binning(BaseModel):
@@ -29,12 +31,20 @@ class Binning(BaseModel):
 
 
 class Learning(BaseModel):
-    """Mean Brier scores after fitting to subsets of some size, and isotonic's less Platt's."""
+    """Mean validation Brier scores after fitting to subsets of some size.
+
+    A band holds the middle 80% of the subsets. `platt_change` is against the model as trained.
+    The excess and the flattery of scoring in-sample are isotonic's less Platt's.
+    """
 
     rows: int
     subsets: int
+    as_trained: float
     platt: float
     isotonic: float
+    platt_band: tuple[float, float]
+    isotonic_band: tuple[float, float]
+    platt_change: Interval
     isotonic_excess: Interval
     isotonic_flattery: Interval
 
@@ -52,10 +62,10 @@ class HeldOut(NamedTuple):
     valid: Rows
 
     @classmethod
-    def of(cls, model: Predictions, column: str) -> Self:
-        """With folds, the first fold's model stands for all."""
+    def of(cls, model: Predictions, column: str, calib: pl.DataFrame | None = None) -> Self:
+        """With folds, the first fold's model stands for all. `calib` picks calibration rows."""
         fold = model.folds[0]
-        calib = in_fold(model.calib, fold)
+        calib = in_fold(model.calib if calib is None else calib, fold)
         kind: ScoreType = "margin" if column == "log_odds" else "probability"
         return cls(
             scored_rows(calib, calib[column], kind),
@@ -79,8 +89,13 @@ def explore(models: list[Predictions]) -> dict[str, Exploration]:
     return dict(zip((model.name for model in models), in_parallel(tasks), strict=True))
 
 
+def trace_learning(models: list[Predictions], repeats: int) -> dict[str, list[Learning]]:
+    tasks = [partial(_vary_rows, HeldOut.of(model, model.finest), repeats) for model in models]
+    return dict(zip((model.name for model in models), in_parallel(tasks), strict=True))
+
+
 def _explore(probabilities: HeldOut, best: HeldOut) -> Exploration:
-    return Exploration(bins=_vary_bins(probabilities), learning=_vary_rows(best))
+    return Exploration(bins=_vary_bins(probabilities), learning=_vary_rows(best, REPEATS))
 
 
 def _vary_bins(held: HeldOut) -> list[Binning]:
@@ -96,15 +111,15 @@ def _vary_bins(held: HeldOut) -> list[Binning]:
     return found
 
 
-def _vary_rows(held: HeldOut) -> list[Learning]:
+def _vary_rows(held: HeldOut, repeats: int) -> list[Learning]:
     """Platt against isotonic on random subsets of the calibration rows that hold both classes."""
     rng, total = np.random.RandomState(0), len(held.calib)
     sizes = [size for power in range(12) if (size := SMALLEST << power) < 0.8 * total]
-    found = []
+    as_trained, found = held.errors(held.valid.scores.probability), []
     for size in [*sizes, total]:
         subsets = [
             held.calib.take(rng.permutation(total)[:size])
-            for _ in range(REPEATS if size < total else 1)
+            for _ in range(repeats if size < total else 1)
         ]
         subsets = [rows for rows in subsets if rows.rarer_count]
         if not subsets:
@@ -127,8 +142,12 @@ def _vary_rows(held: HeldOut) -> list[Learning]:
             Learning(
                 rows=size,
                 subsets=len(subsets),
+                as_trained=as_trained.mean(),
                 platt=errors["platt"].mean(),
                 isotonic=errors["isotonic"].mean(),
+                platt_band=np.quantile(errors["platt"].mean(axis=1), BAND).tolist(),
+                isotonic_band=np.quantile(errors["isotonic"].mean(axis=1), BAND).tolist(),
+                platt_change=crossed_interval(errors["platt"] - as_trained, held.valid.clusters),
                 isotonic_excess=crossed_interval(excess, held.valid.clusters),
                 isotonic_flattery=crossed_interval(flattery, held.valid.clusters),
             )

@@ -1,13 +1,10 @@
 """Why H2O's naive Bayes scores so differently from one split to the next."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
 from evenodds._core import Floats
-from evenodds._render import Block, Heading, TextTable, number, span
 from evenodds.pipeline import (
     DATASET,
     LABEL,
@@ -19,7 +16,7 @@ from evenodds.pipeline import (
     prepare_data,
     read_table,
 )
-from evenodds.studies._study import Experiment
+from evenodds.studies._experiment import Experiment
 from evenodds.studies.mnist.claims import BAYES
 
 COUNT = 8
@@ -102,52 +99,3 @@ def _as_h2o_reads(value: float) -> float:
     while value != int(value):
         value, digits = value * 10, digits + 1
     return value / float(10**digits)
-
-
-def _accuracies(runs: list[BayesRun], variant: str) -> str:
-    return span([100 * each.accuracy[variant] for each in runs], 1) + "%"
-
-
-def summarise(runs: list[BayesRun]) -> Iterator[str]:
-    if runs:
-        yield (
-            f"Over {len(runs)} seeds H2O's naive Bayes scores {_accuracies(runs, 'standardised')} "
-            f"as the study runs it, and {_accuracies(runs, 'floored')} once deviations that are "
-            "only rounding error count as zero."
-        )
-
-
-def describe(runs: list[BayesRun]) -> Iterator[Block]:
-    if not runs:
-        return
-    yield Heading("Why naive Bayes swings")
-    yield (
-        "Some pixels are blank in every training image of one class. H2O replaces a deviation of "
-        "exactly zero with 0.001, but after standardising, rounding can leave a tiny one instead. "
-        "Such a pixel adds ln(0.001 / deviation) more to its class's log-likelihood for nearly "
-        "every image. The experiment repeats H2O's sums to find those deviations and the shift in "
-        "log-odds that they imply, then trains again on the same rows without them."
-    )
-    header = [
-        "Seed",
-        "Tiny deviations: even, odd",
-        "Implied shift",
-        "Median shift seen",
-        "Called even, %",
-    ]
-    yield TextTable(
-        [*header, *(f"Accuracy, %: {text}" for text in VARIANTS.values())],
-        [
-            [
-                str(each.seed),
-                "{1}, {0}".format(*each.tiny),
-                number(each.implied_shift, 1, signed=True),
-                number(each.seen_shift, 1, signed=True),
-                number(100 * each.called_positive, 1),
-                *(number(100 * each.accuracy[variant], 2) for variant in VARIANTS),
-            ]
-            for each in runs
-        ],
-    )
-    ranges = (f"{_accuracies(runs, variant)} with {text}" for variant, text in VARIANTS.items())
-    yield f"Accuracy ranges over {'; '.join(ranges)}."

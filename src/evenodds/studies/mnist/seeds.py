@@ -1,41 +1,46 @@
 """The whole study for each of ten seeds."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from pydantic import BaseModel
-
 from evenodds._core import progress
-from evenodds._render import Block, Heading, TextTable, span
 from evenodds.pipeline import (
     DRAWN,
-    RAW,
     Intervals,
     Job,
-    Metrics,
     Predictions,
-    Run,
+    Replicate,
     calibrate,
-    evaluate,
-    explore,
     jobs_of,
+    trace_learning,
 )
-from evenodds.studies._claims import Evidence, judge
-from evenodds.studies._study import Experiment
-from evenodds.studies.mnist.claims import CLAIMS, STUDY_METHODS
+from evenodds.studies._claims import Measured, judge, measure
+from evenodds.studies._experiment import Experiment
+from evenodds.studies._quantities import Evidence
+from evenodds.studies.mnist.claims import CLAIMS
+from evenodds.studies.mnist.sigmoid_form import Forms, vary_forms
 
 COUNT = 10
+SUBSETS = 10  # of each size, in each seed's learning curves
 
 
-class SeedRun(BaseModel):
-    seed: int
+class SeedRun(Replicate):
+    """`verdicts` are those that this seed alone would give."""
+
     verdicts: dict[int, str]
-    metrics: Metrics
+    measured: Measured
+    forms: dict[str, Forms]
 
 
 class Seeds(Experiment):
     name = "seeds"
-    reads = {"calibrators", "bins", "strategy", "calibration_rows"}
+    reads = {
+        "calibrators",
+        "bins",
+        "strategy",
+        "evaluation_bins",
+        "evaluation_strategy",
+        "calibration_rows",
+    }
 
     def jobs(self) -> list[Job]:
         return [
@@ -53,41 +58,21 @@ class Seeds(Experiment):
             Predictions.read(name, self.workspace.predictions(f"{seed}/{name}"))
             for name in settings.models
         ]
-        calibrated = {model.name: calibrate(settings, model) for model in models}
-        results = evaluate(settings, calibrated, models[0].training_rows, with_draws=False)
-        claims = judge(CLAIMS, Evidence(results, Intervals(settings, calibrated), explore(models)))
-        metrics = {
-            model: {method: {key: found[key] for key in DRAWN} for method, found in methods.items()}
-            for model, methods in results.metrics.items()
-        }
-        verdicts = {number: claim.verdict for number, claim in claims.items()}
-        return SeedRun(seed=seed, verdicts=verdicts, metrics=metrics)
-
-
-def describe(run: Run, runs: list[SeedRun]) -> Iterator[Block]:
-    def cell(
-        model: str, method: str, metric: str = "brier", scale: int = 1, digits: int = 4
-    ) -> str:
-        found = (each.metrics[model].get(method, {}).get(metric) for each in runs)
-        values = [scale * value for value in found if value is not None]
-        return span(values, digits) if values else ""
-
-    if not runs:
-        return
-    methods = (*STUDY_METHODS, "platt", "auto")
-    yield Heading("Variation between runs")
-    yield (
-        f"The study was run with {len(runs)} seeds. A seed decides the split as well as the "
-        "training. The table gives the lowest and highest validation values."
-    )
-    yield TextTable(
-        ["Model", "Accuracy, %", *(f"Brier, {method}" for method in methods)],
-        [
-            [
-                run.results.title(model),
-                cell(model, RAW, "accuracy", 100, 2),
-                *(cell(model, method) for method in methods),
-            ]
-            for model in run.models
-        ],
-    )
+        intervals = Intervals(
+            settings, {model.name: calibrate(settings, model) for model in models}
+        )
+        learning = trace_learning(models, SUBSETS)
+        measured = measure(CLAIMS, Evidence(intervals, learning))
+        return SeedRun(
+            seed=seed,
+            metrics={
+                model: {
+                    method: {key: audit[key] for key in DRAWN} for method, audit in each.items()
+                }
+                for model, each in intervals.audits.items()
+            },
+            learning=learning,
+            verdicts={n: each.verdict for n, each in judge(CLAIMS, [measured], settings).items()},
+            measured=measured,
+            forms=vary_forms(settings, models),
+        )

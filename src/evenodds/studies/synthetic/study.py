@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from evenodds._render import Block, Line, Link, TextTable, listed, number
 from evenodds.pipeline import RAW, Additions, Run, Simulated
-from evenodds.studies._claim_text import describe_claims, describe_departures, tally_claims
+from evenodds.studies import _claim_text as text
 from evenodds.studies._claims import Judgement
 from evenodds.studies._study import Study
-from evenodds.studies.synthetic.claims import CLAIMS
+from evenodds.studies.synthetic.claims import ARTICLE_METHODS, CLAIMS, OWN, PUBLISHED_BRIER
 
 ARTICLE_DATA = {
     "n_samples": 100_000,
@@ -15,11 +16,11 @@ ARTICLE_DATA = {
     "n_redundant": 10,
     "random_state": 42,
 }
-SOURCE = (
-    'The study is the article "Calibration Techniques and it\'s importance in Machine Learning", '
-    "whose notebook is in the repository SubhamIO/Calibration-Techniques-in-Machine-Learning."
+ARTICLE_SEED = 42
+ARTICLE = Link(
+    "Calibration Techniques and it's importance in Machine Learning",
+    "https://github.com/SubhamIO/Calibration-Techniques-in-Machine-Learning",
 )
-OWN = "own_probability"
 
 
 class Synthetic(Study):
@@ -30,25 +31,48 @@ class Synthetic(Study):
         return isinstance(data, Simulated) and data.arguments == ARTICLE_DATA
 
     def additions(self, run: Run, claims: dict[int, Judgement]) -> Additions:
+        departures = list(text.list_departures(self.settings, "synthetic"))
+        if self.settings.seed != ARTICLE_SEED:
+            departures.append(f"its seed is {self.settings.seed}, not {ARTICLE_SEED}")
+        basis = "The article gives its seed, so its claims are judged on one run."
         return Additions(
-            opening=list(describe_departures(self.settings, "synthetic")),
-            first_findings=[tally_claims(claims)],
-            last_findings=list(_describe_own_probabilities(run)),
-            source=[SOURCE],
-            after_design=list(describe_claims(claims)),
+            warnings=list(text.warn_of(departures)),
+            aims=[
+                "We repeated a published study that calibrates classifiers of simulated data with "
+                "Platt scaling and isotonic regression.",
+                f"Of its {len(claims)} claims, {text.tally_claims(claims)}.",
+            ],
+            sources=[Line(["The study is the article and notebook ", ARTICLE, "."])],
+            table=list(_tabulate_published(run)),
+            verdicts=[*text.introduce_claims(run, basis), *text.describe_claims(claims)],
+            limitations=list(_warn_of_baselines(run)),
+            appendices=[text.tabulate_checks(claims)],
+            figures_title="The article's own figures, from our run",
         )
 
 
-def _describe_own_probabilities(run: Run) -> Iterator[str]:
+def _tabulate_published(run: Run) -> Iterator[Block]:
+    rows = [
+        [run.title(model), method, number(value, 6), number(run.mean(model, method), 6)]
+        for model, values in PUBLISHED_BRIER.items()
+        for method, value in zip(ARTICLE_METHODS, values, strict=True)
+        if run.values(model, method)
+    ]
+    if rows:
+        yield TextTable(["Model", "Method", "Published Brier score", "Ours"], rows)
+
+
+def _warn_of_baselines(run: Run) -> Iterator[str]:
     raw = run.settings.calibrators.get(RAW)
     scaled = [model for model in run.models if raw and raw.scores.get(model) == "min_max"]
     if parts := [
-        f"{run.results.title(model)}, {run.brier(model, OWN):.4f} against "
-        f"{run.brier(model, RAW):.4f}"
+        f"{run.title(model)} scores {number(run.mean(model, OWN))} and not "
+        f"{number(run.mean(model, RAW))}"
         for model in scaled
-        if run.results.has(model, OWN)
+        if run.values(model, OWN)
     ]:
         yield (
-            "The article's uncalibrated scores are rescaled margins. Read as log-odds, the margins "
-            f"score: {'; '.join(parts)}."
+            "As in the article, some uncalibrated scores are rescaled margins, which can overstate "
+            f"the gain. With the margins read as log-odds, {listed(parts)}. The learning curves "
+            "start from those."
         )

@@ -1,0 +1,169 @@
+"""The two main figures: curves before and after calibration, and each method's effect."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from evenodds._core import logit, sigmoid
+from evenodds._render import GREY, PALETTE, Figure, grid, styled
+from evenodds.metrics import Interval, direction
+from evenodds.pipeline.report.pooling import EDGE, Pooled
+from evenodds.pipeline.report.study_figures import Models, arrange, fit_title
+
+# By the direction of a change: its meaning, and a look that also differs without colour.
+LOOKS: dict[int, tuple[str, dict[str, Any]]] = {
+    -1: ("clearly better", {"color": PALETTE[0], "marker": "o"}),
+    0: ("unclear", {"color": GREY, "marker": "o", "markerfacecolor": "white"}),
+    1: ("clearly worse", {"color": PALETTE[1], "marker": "s"}),
+}
+
+
+class Stage(NamedTuple):
+    """A model before calibration, or after it."""
+
+    curve: Pooled
+    brier: float
+
+
+def frame_odds(ax: Any, least: float = EDGE, most: float = 1 - EDGE) -> None:
+    """Axes that take log-odds and show percentages, with the diagonal."""
+    low, high = logit(np.array([least, most]))
+    margin = 0.05 * (high - low)
+    for choice in ([1, 10, 30, 50, 70, 90, 99], [0.1, 1, 10, 50, 90, 99], [0.1, 5, 50, 95, 99.9]):
+        ticks = [tick for tick in choice if least <= tick / 100 <= most]
+        if len(ticks) <= 5 and choice[0] <= max(100 * least * 3, 0.1):
+            break
+    if len(ticks) < 2:
+        ticks = [float(f"{100 * each:.2g}") for each in sigmoid(np.linspace(low, high, 7)[1::2])]
+    places, labels = logit(np.array(ticks).clip(0.01, 99.99) / 100), [f"{t:g}" for t in ticks]
+    ax.set_xticks(places, labels)
+    ax.set_yticks(places, labels)
+    ax.set(xlim=(low - margin, high + margin), ylim=(low - margin, high + margin))
+    ax.plot([low, high], [low, high], color=GREY, linewidth=0.9, linestyle=":")
+
+
+def _draw_pooled(ax: Any, curve: Pooled, colour: str, ends: tuple[float, float]) -> None:
+    x, y, low, high = (logit(values.clip(*ends)) for values in curve[:4])
+    ax.fill_between(x, low, high, color=colour, alpha=0.22, linewidth=0)
+    ax.vlines(x, low, high, color=colour, alpha=0.45, linewidth=0.8)
+    ax.plot(x, y, color=colour, linewidth=1.2)
+    areas = 3 + 75 * np.sqrt(curve.rows / curve.rows.sum())
+    ax.scatter(x, y, areas, color=colour, linewidth=0, zorder=3, clip_on=False)
+
+
+def _find_ends(curves: list[Pooled]) -> tuple[float, float]:
+    """A view that holds every point, though not a share of exactly 0 or 1."""
+    rates = (each.rate[(each.rate > 0) & (each.rate < 1)] for each in curves)
+    values = logit(np.concatenate([*rates, *(c.forecast for c in curves)]).clip(EDGE, 1 - EDGE))
+    least, most = sigmoid(np.array([values.min() - 0.5, values.max() + 0.5])).clip(EDGE, 1 - EDGE)
+    return least, most
+
+
+@styled
+def draw_before_after(
+    models: Models, stages: dict[str, dict[str, Stage]], rows_shown: str, *, narrow: bool = False
+) -> Figure:
+    """`stages` holds "Before" and perhaps "After ...", each by model."""
+    steps = len(stages)
+    if narrow:
+        figure, axes = grid(len(models), steps, width=1.6, gap=(0.45, 0.7), top=0.5, left=0.65)
+        panels = list(axes)
+    else:
+        rows, columns = arrange(len(models))
+        width = 1.62 if columns > 3 else 2.1
+        figure, axes = grid(rows * steps, columns, width=width, gap=(0.42, 0.55 if rows == 1 else 0.7), top=0.5)
+        panels = [each for block in np.split(axes, rows) for each in block.T]
+    ends = _find_ends([each.curve for stage in stages.values() for each in stage.values()])
+    for (name, model), own in zip(models.items(), panels, strict=False):
+        for ax, (step, stage) in zip(own, stages.items(), strict=True):
+            frame_odds(ax, *ends)
+            if name in stage:
+                _draw_pooled(ax, stage[name].curve, model.colour, ends)
+            score = f"Brier {stage[name].brier:.4f}" if name in stage else "no fit"
+            ax.set_title(f"{fit_title(step, 12)}: {score}", size=8.5, pad=3)
+            ax.tick_params(labelsize=8)
+        title = fit_title(model.title, 40 if narrow else 22)
+        across = 1.14 if narrow and steps > 1 else 0.5
+        own[0].annotate(
+            title,
+            (across, 1),
+            (0, 16),
+            "axes fraction",
+            "offset points",
+            ha="center",
+            weight="bold",
+        )
+    for own in panels[len(models) :]:
+        for unused in own:
+            unused.remove()
+    for ax in axes[:, 0]:
+        ax.set_ylabel("Observed share, %")
+    figure.supxlabel(f"Predicted probability, % ({rows_shown})", size=9, y=0.1 / figure.get_figheight())
+    return figure
+
+
+def draw_changes(ax: Any, changes: Sequence[Interval | None]) -> None:
+    """A forest plot, from the top down."""
+    ax.axvline(0, color="black", linewidth=0.8)
+    for place, change in enumerate(changes):
+        if place % 2 == 0:
+            ax.axhspan(place - 0.5, place + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
+        if change is None:
+            where = ax.get_yaxis_transform()
+            ax.text(0.03, place, "no fit", transform=where, va="center", size=7.5, color=GREY)
+            continue
+        look = LOOKS[direction(change)][1]
+        if change.low is not None:
+            ax.plot([change.low, change.high], [place, place], color=look["color"])
+        ax.plot(change.estimate, place, markersize=4.5, **look)
+    ax.set_ylim(len(changes) - 0.5, -0.5)
+    ax.margins(x=0.08)
+    ax.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 4, 5, 10]))
+    ax.xaxis.set_major_formatter(FuncFormatter(_word_tick))
+    ax.tick_params(axis="y", length=0)
+    ax.tick_params(axis="x", labelsize=8)
+    ax.spines["left"].set_visible(False)
+
+
+def _word_tick(value: float, _: object) -> str:
+    digits = f"{value:+.8f}".rstrip("0").rstrip(".").replace("-", "\N{MINUS SIGN}")
+    return digits if round(value, 8) else "0"
+
+
+@styled
+def draw_methods(
+    models: Models,
+    methods: list[str],
+    changes: dict[str, dict[str, Interval]],
+    before: dict[str, float],
+    *,
+    narrow: bool = False,
+) -> Figure:
+    rows, columns = arrange(len(models), narrow=narrow)
+    labels = [fit_title(method, 22) for method in methods]
+    figure, axes = grid(
+        rows,
+        columns,
+        width=2.6 if columns == 1 else 1.4 if narrow else 1.6 if columns > 3 else 2.2,
+        heights=(0.19 * len(methods) + 0.1,) * rows,
+        gap=(0.3, 0.85),
+        top=0.8,
+        left=0.3 + 0.065 * max(map(len, labels)),
+    )
+    for place, (ax, (name, model)) in enumerate(zip(axes.flat, models.items(), strict=False)):
+        draw_changes(ax, [changes[name].get(method) for method in methods])
+        ax.set_yticks(range(len(methods)), [""] * len(methods) if place % columns else labels)
+        ax.set_title(f"from {before[name]:.4f}", size=8.5, pad=3)
+        title = fit_title(model.title, 20)
+        ax.annotate(
+            title, (0.5, 1), (0, 16), "axes fraction", "offset points", ha="center", weight="bold"
+        )
+    for unused in axes.flat[len(models) :]:
+        unused.remove()
+    keys = [Line2D([], [], label=meaning, **look) for meaning, look in LOOKS.values()]
+    figure.legend(handles=keys, loc="upper center", ncols=3, columnspacing=1.2)
+    figure.supxlabel("Change in Brier score", size=9, y=0.1 / figure.get_figheight())
+    return figure
