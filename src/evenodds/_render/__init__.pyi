@@ -42,4 +42,5 @@ from .wording import (
     percent as percent,
     significant as significant,
     span as span,
+    word_score as word_score,
 )

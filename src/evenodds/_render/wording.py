@@ -60,6 +60,11 @@ def listed(items: Iterable[object], word: str = "and") -> str:
     return f"{', '.join(most)} {word} {last}" if most else last
 
 
+def word_score(value: float | None, digits: int = 4) -> str:
+    """With more digits for a small score, as rare events give."""
+    return significant(value, digits - 1) if value and value < 0.01 else number(value, digits)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

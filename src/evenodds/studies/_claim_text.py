@@ -59,12 +59,13 @@ def tally_claims(claims: dict[int, Judgement]) -> str:
 
 def introduce_claims(run: Run, basis: str) -> Iterator[Block]:
     root = "../" * len(run.workspace.reports.parts)
+    levels = ", at 95% for an effect and at 90% for sameness" if run.replicates else ""
     yield Heading("The claims")
     yield Line(
         [
             f"{basis} Each claim is judged model by model, under ",
             Link("rules that were fixed first", f"{root}docs/claims.md"),
-            ". Numbers in parentheses are the intervals that those rules use.",
+            f". Intervals are in parentheses{levels}.",
         ]
     )
 

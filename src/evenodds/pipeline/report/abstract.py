@@ -58,6 +58,9 @@ def _state_findings(run: Run) -> Iterator[str]:
     if least := find_least_rows(run):
         rows = sorted(set(least.values()))
         reach = f"{rows[0]:,}" if len(rows) == 1 else f"{rows[0]:,} to {rows[-1]:,}"
-        yield f"Where Platt scaling clearly helps, {reach} calibration rows are enough to gain."
+        yield (
+            "Where Platt scaling clearly beats a model's own probabilities, "
+            f"{reach} calibration rows are enough for that."
+        )
     else:
-        yield "Platt scaling brings no clear gain, even with all the calibration rows."
+        yield "Platt scaling clearly beats no model's own probabilities, even on all the rows."

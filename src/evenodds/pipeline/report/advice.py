@@ -69,10 +69,13 @@ def _on_rows(run: Run) -> Iterator[tuple[str, str]]:
     ]
     text = f"On {fewest:,} rows, Platt scaling clearly harms {listed(harmed or ['no model'])}."
     if least := find_least_rows(run):
-        cases = (f"from {rows:,} rows for {run.title(model)}" for model, rows in least.items())
-        text += f" It clearly gains {listed(cases)}."
+        cases = (
+            f"from {rows:,} rows for {listed(run.title(m) for m in least if least[m] == rows)}"
+            for rows in sorted(set(least.values()))
+        )
+        text += f" It clearly beats the model's own probabilities {'; '.join(cases)}."
     else:
-        text += " With all the rows it clearly gains for none."
+        text += " Even on all the rows, it clearly beats no model's own probabilities."
     yield "Set enough rows aside.", text
 
 

@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 from operator import attrgetter
 
-from evenodds._render import Block, Folded, Heading, TextTable, change, interval, number, span
+from evenodds._render import (
+    Block,
+    Folded,
+    Heading,
+    TextTable,
+    change,
+    interval,
+    number,
+    span,
+    word_score,
+)
 from evenodds.pipeline.report.effects import word_change
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.settings import RAW
@@ -30,7 +40,7 @@ def _tabulate_methods(run: Run) -> Iterator[Block]:
         rows = [
             [
                 method,
-                number(run.mean(model, method), 5),
+                word_score(run.mean(model, method), 5),
                 *(span(run.values(model, method)) for _ in spread),
                 word_change(run, model, method) if method in run.methods else "",
                 *(number(run.mean(model, method, metric)) for metric in COLUMNS),
@@ -41,7 +51,7 @@ def _tabulate_methods(run: Run) -> Iterator[Block]:
         slope = interval(run.results.evaluation.models[model].slope)
         yield Heading(run.title(model), 3)
         yield TextTable(["Method", "Brier", *spread, "Change", *COLUMNS.values()], rows)
-        yield f"Before calibration, the calibration slope in the rows{run.own_seed} is {slope}."
+        yield f"Uncalibrated, the validation rows{run.own_seed} have a calibration slope of {slope}."
         for method in run.settings.calibrators:
             if 0 < (count := len(run.values(model, method))) < len(run.replicates):
                 yield f"{method} could be fitted in only {count} of the seeds."

@@ -8,11 +8,12 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from evenodds._core import logit, sigmoid
-from evenodds._render import GREY, PALETTE, Figure, grid, styled
+from evenodds._render import GREY, PALETTE, Figure, grid, styled, word_score
 from evenodds.metrics import Interval, direction
 from evenodds.pipeline.report.pooling import EDGE, Pooled
 from evenodds.pipeline.report.study_figures import Models, arrange, fit_title
 
+TICKS = (50, 1, 99, 10, 90, 0.1, 99.9, 0.01, 99.99, 30, 70, 3, 97, 0.3, 99.7, 0.03, 99.97, 20, 80)
 # By the direction of a change: its meaning, and a look that also differs without colour.
 LOOKS: dict[int, tuple[str, dict[str, Any]]] = {
     -1: ("clearly better", {"color": PALETTE[0], "marker": "o"}),
@@ -28,17 +29,22 @@ class Stage(NamedTuple):
     brier: float
 
 
+def _choose_ticks(low: float, high: float) -> list[float]:
+    """Round percentages between two log-odds, the roundest first, that leave room for labels."""
+    ticks: list[float] = []
+    for tick in TICKS:
+        places = logit(np.array([tick, *ticks]) / 100)
+        if low <= places[0] <= high and all(abs(places[1:] - places[0]) > (high - low) / 4.8):
+            ticks.append(tick)
+    return sorted(ticks)
+
+
 def frame_odds(ax: Any, least: float = EDGE, most: float = 1 - EDGE) -> None:
     """Axes that take log-odds and show percentages, with the diagonal."""
     low, high = logit(np.array([least, most]))
     margin = 0.05 * (high - low)
-    for choice in ([1, 10, 30, 50, 70, 90, 99], [0.1, 1, 10, 50, 90, 99], [0.1, 5, 50, 95, 99.9]):
-        ticks = [tick for tick in choice if least <= tick / 100 <= most]
-        if len(ticks) <= 5 and choice[0] <= max(100 * least * 3, 0.1):
-            break
-    if len(ticks) < 2:
-        ticks = [float(f"{100 * each:.2g}") for each in sigmoid(np.linspace(low, high, 7)[1::2])]
-    places, labels = logit(np.array(ticks).clip(0.01, 99.99) / 100), [f"{t:g}" for t in ticks]
+    ticks = _choose_ticks(low - margin, high + margin)
+    places, labels = logit(np.array(ticks) / 100), [f"{tick:g}" for tick in ticks]
     ax.set_xticks(places, labels)
     ax.set_yticks(places, labels)
     ax.set(xlim=(low - margin, high + margin), ylim=(low - margin, high + margin))
@@ -74,15 +80,17 @@ def draw_before_after(
     else:
         rows, columns = arrange(len(models))
         width = 1.62 if columns > 3 else 2.1
-        figure, axes = grid(rows * steps, columns, width=width, gap=(0.42, 0.55 if rows == 1 else 0.7), top=0.5)
+        figure, axes = grid(
+            rows * steps, columns, width=width, gap=(0.42, 0.55 if rows == 1 else 0.7), top=0.5
+        )
         panels = [each for block in np.split(axes, rows) for each in block.T]
-    ends = _find_ends([each.curve for stage in stages.values() for each in stage.values()])
     for (name, model), own in zip(models.items(), panels, strict=False):
+        ends = _find_ends([stage[name].curve for stage in stages.values() if name in stage])
         for ax, (step, stage) in zip(own, stages.items(), strict=True):
             frame_odds(ax, *ends)
             if name in stage:
                 _draw_pooled(ax, stage[name].curve, model.colour, ends)
-            score = f"Brier {stage[name].brier:.4f}" if name in stage else "no fit"
+            score = f"Brier {word_score(stage[name].brier)}" if name in stage else "no fit"
             ax.set_title(f"{fit_title(step, 12)}: {score}", size=8.5, pad=3)
             ax.tick_params(labelsize=8)
         title = fit_title(model.title, 40 if narrow else 22)
@@ -101,7 +109,9 @@ def draw_before_after(
             unused.remove()
     for ax in axes[:, 0]:
         ax.set_ylabel("Observed share, %")
-    figure.supxlabel(f"Predicted probability, % ({rows_shown})", size=9, y=0.1 / figure.get_figheight())
+    figure.supxlabel(
+        f"Predicted probability, % ({rows_shown})", size=9, y=0.1 / figure.get_figheight()
+    )
     return figure
 
 
@@ -156,7 +166,7 @@ def draw_methods(
     for place, (ax, (name, model)) in enumerate(zip(axes.flat, models.items(), strict=False)):
         draw_changes(ax, [changes[name].get(method) for method in methods])
         ax.set_yticks(range(len(methods)), [""] * len(methods) if place % columns else labels)
-        ax.set_title(f"from {before[name]:.4f}", size=8.5, pad=3)
+        ax.set_title(f"from {word_score(before[name])}", size=8.5, pad=3)
         title = fit_title(model.title, 20)
         ax.annotate(
             title, (0.5, 1), (0, 16), "axes fraction", "offset points", ha="center", weight="bold"

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from evenodds._render import Badge, Block, Heading, Inline, TextTable, change, listed, number
+from evenodds._render import (
+    Badge,
+    Block,
+    Heading,
+    Inline,
+    TextTable,
+    change,
+    listed,
+    number,
+    word_score,
+)
 from evenodds.metrics import direction, verdicts
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.settings import RAW
@@ -18,7 +28,7 @@ def tabulate_models(run: Run) -> Iterator[Block]:
     for model, verdict in zip(run.models, found, strict=True):
         scores = (number(run.mean(model, RAW, each), 3) for each in ("auc", "accuracy"))
         status = Badge(verdict.status, TONES[verdict.status])
-        rows.append([run.title(model), status, *scores, number(run.mean(model, RAW))])
+        rows.append([run.title(model), status, *scores, word_score(run.mean(model, RAW))])
         if run.featured:
             rows[-1].append(word_change(run, model, run.featured))
     yield TextTable([*header, f"Change after {run.featured}"] if run.featured else header, rows)
@@ -45,8 +55,9 @@ def show_before_and_after(run: Run) -> Iterator[Block]:
         "before_after",
         f"The validation rows{run.own_seed} before calibration{after}. Each point pools rows with "
         "like probabilities, and is larger if they are more; thin bins join their neighbours. "
-        "Bands are 95% intervals of the observed share. The axes are in log-odds, which spreads "
-        "out the confident predictions, and what lies beyond them is drawn at the edge.",
+        "Bands are 95% intervals of the observed share. Each model has axes of its own, in "
+        "log-odds, which spreads out the confident predictions; what lies beyond is drawn at the "
+        "edge.",
     )
     yield from run.figure("errors", _caption_errors(run))
 

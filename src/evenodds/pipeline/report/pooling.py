@@ -31,7 +31,8 @@ def pool_curve(rows: Rows) -> Pooled:
     """Bins of one width in log-odds, of which the thin ones join a neighbour."""
     p = rows.scores.probability
     x = logit(p.clip(EDGE, 1 - EDGE))
-    bins = np.searchsorted(np.linspace(x.min(), x.max(), BINS + 1)[1:-1], x)
+    least, most = np.quantile(x, [0.005, 0.995])  # so that a few extreme rows stretch nothing
+    bins = np.searchsorted(np.linspace(least, most, BINS + 1)[1:-1], x)
     bins = _merge_thin(np.unique(bins, return_inverse=True)[1], p, rows.labels.astype(float))
     count = np.bincount(bins).astype(float)
     rate, effective = np.bincount(bins, rows.labels) / count, count

@@ -54,7 +54,8 @@ class Run:
     @property
     def methods(self) -> list[str]:
         """The calibrators that change the scores."""
-        return [name for name, each in self.settings.calibrators.items() if each.method != RAW]
+        entries = self.settings.calibrators.items()
+        return [name for name, each in entries if getattr(each, "method", None) != RAW]
 
     @property
     def featured(self) -> str | None:

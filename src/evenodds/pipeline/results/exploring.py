@@ -75,6 +75,14 @@ class HeldOut(NamedTuple):
     def errors(self, predicted: Floats) -> Floats:
         return np.asarray((predicted - self.valid.labels) ** 2)
 
+    def change(self, predicted: Floats) -> Interval:
+        """In Brier score from the model's own probabilities, as the main results measure it."""
+        ours, own = (
+            Audit(Rows.from_arrays(each, self.valid.labels, clusters=self.valid.clusters))
+            for each in (predicted, self.valid.scores.probability)
+        )
+        return ours.difference(own, metrics=("brier",))["brier"]
+
     def after(self, method: str, calib: Rows | None = None, **options: Any) -> Floats:
         """Each validation row's squared error after calibration."""
         fitted = method_named(method, **options).fit(calib or self.calib)
@@ -136,6 +144,10 @@ def _vary_rows(held: HeldOut, repeats: int) -> list[Learning]:
                     for fit, rows in zip(fits, subsets, strict=True)
                 ]
             )
+        platt_change = crossed_interval(errors["platt"] - as_trained, held.valid.clusters)
+        if size == total:
+            fitted = method_named("platt").fit(held.calib)
+            platt_change = held.change(fitted.predict(held.valid.scores.score))
         excess = errors["isotonic"] - errors["platt"]
         flattery = excess - in_sample["isotonic"] + in_sample["platt"]
         found.append(
@@ -147,7 +159,7 @@ def _vary_rows(held: HeldOut, repeats: int) -> list[Learning]:
                 isotonic=errors["isotonic"].mean(),
                 platt_band=np.quantile(errors["platt"].mean(axis=1), BAND).tolist(),
                 isotonic_band=np.quantile(errors["isotonic"].mean(axis=1), BAND).tolist(),
-                platt_change=crossed_interval(errors["platt"] - as_trained, held.valid.clusters),
+                platt_change=platt_change,
                 isotonic_excess=crossed_interval(excess, held.valid.clusters),
                 isotonic_flattery=crossed_interval(flattery, held.valid.clusters),
             )

@@ -87,7 +87,7 @@ def _explain_auc(run: Run) -> Iterator[str]:
         return
     before, after = (audits[method] for method in (RAW, SIGMOID))
     text = (
-        f"In the rows{run.own_seed}, this sigmoid lowers naive Bayes' AUC, from "
+        f"In the validation rows{run.own_seed}, this sigmoid lowers naive Bayes' AUC, from "
         f"{number(before['auc'])} to {number(after['auc'])}"
     )
     at_zero, at_one = fits.study.predict([0, 1])
@@ -99,7 +99,7 @@ def _explain_auc(run: Run) -> Iterator[str]:
     yield (
         f"{text}, although a rising curve should keep the order. The cause is rounding. Naive Bayes "
         f"gives {distinct:,} different probabilities below 1e-16, which vanish when the "
-        f"line's intercept is added to them. So {before.distinct_scores:,} different scores "
+        f"line's intercept is added. So {before.distinct_scores:,} different scores "
         f"become {after.distinct_scores:,}, and tied rows cannot be ranked."
     )
 

@@ -12,7 +12,7 @@ from evenodds.studies.mnist.naive_bayes import BayesRun
 from evenodds.studies.mnist.sigmoid_form import VARIANTS, Fits, Forms
 
 BLUE, RED = PALETTE[:2]
-FORMS = ("As in the article", "Fitted to the rows", "On log-odds", "Both: Platt scaling")
+FORMS = ("As in\nthe article", "Fitted to\nthe rows", "On\nlog-odds", "Both: Platt\nscaling")
 EDGE = 1e-4
 
 
@@ -21,7 +21,7 @@ def _panels(count: int, *, narrow: bool, width: float) -> tuple[Figure, Any]:
     if narrow:
         figure, axes = grid(count, 1, width=3.2, heights=(2.3,) * count, gap=(0, 0.9))
     else:
-        figure, axes = grid(1, count, width=width, heights=(2.4,), gap=(0.8, 0))
+        figure, axes = grid(1, count, width=width, heights=(2.4,), gap=(0.9, 0))
     return figure, axes.ravel()
 
 
@@ -31,7 +31,7 @@ def _title(ax: Any, text: str) -> None:
 
 @styled
 def draw_sigmoid(fits: Fits, forms: Forms, *, narrow: bool = False) -> Figure:
-    figure, (fit, reach, undone) = _panels(3, narrow=narrow, width=2.65)
+    figure, (fit, reach, undone) = _panels(3, narrow=narrow, width=2.55)
     x = np.linspace(0, 1, 200)
     frame(fit)
     draw_curve(fit, fits.points(), band=False, color="black", linestyle="none")
@@ -56,10 +56,8 @@ def draw_sigmoid(fits: Fits, forms: Forms, *, narrow: bool = False) -> Figure:
     _title(reach, "2. A floor and a ceiling")
 
     draw_changes(undone, [forms.changes[variant] for variant in VARIANTS])
-    for place, text in enumerate(FORMS):
-        where = undone.get_yaxis_transform()
-        undone.text(0.99, place - 0.24, text, transform=where, ha="right", va="center", size=8)
-    undone.set(yticks=[], xlabel="Change in Brier score")
+    undone.set_yticks(range(len(FORMS)), FORMS, size=8)
+    undone.set_xlabel("Change in Brier score")
     _title(undone, "3. Undoing each difference")
     return figure
 

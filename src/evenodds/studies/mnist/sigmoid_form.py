@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from evenodds._core import EvenoddsError, Floats, Rows, Strategy, logit, sigmoid
 from evenodds.calibration import Fitted, binned, method_named
-from evenodds.metrics import Audit, Interval, Reliability, crossed_interval
+from evenodds.metrics import Audit, Interval, Reliability
 from evenodds.pipeline import HeldOut, Predictions, Settings, mean_interval
 from evenodds.studies.mnist.claims import SIGMOID
 
@@ -73,18 +73,18 @@ def _vary_form(fits: Fits) -> Forms:
     (slope, level), *_ = np.linalg.lstsq(np.column_stack([x, np.ones(len(x))]), y)
     as_margins = Rows.from_arrays(held.calib.scores.score, held.calib.labels, score_type="margin")
     variants: dict[str, Floats] = {
-        STUDYS: held.errors(fits.study.predict(p)),
-        NEW_POINTS: held.after("platt", as_margins),
-        NEW_AXIS: held.errors(sigmoid(slope * held.valid.scores.log_odds + level)),
-        PLATTS: held.errors(fits.platt.predict(fits.finest.valid.scores.score)),
+        STUDYS: fits.study.predict(p),
+        NEW_POINTS: method_named("platt").fit(as_margins).predict(p),
+        NEW_AXIS: sigmoid(slope * held.valid.scores.log_odds + level),
+        PLATTS: fits.platt.predict(fits.finest.valid.scores.score),
     }
     raw, (lowest, highest) = held.errors(p), np.sort(fits.study.predict([0, 1]))
     is_beyond = (p < lowest) | (p > highest)
     return Forms(
-        changes={name: crossed_interval((errors - raw)[None]) for name, errors in variants.items()},
+        changes={name: held.change(predicted) for name, predicted in variants.items()},
         reach=(lowest, highest),
         beyond_rows=is_beyond.mean(),
-        beyond_change=((variants[STUDYS] - raw) * is_beyond).mean(),
+        beyond_change=((held.errors(variants[STUDYS]) - raw) * is_beyond).mean(),
     )
 
 

@@ -42,6 +42,7 @@ class Synthetic(Study):
                 "Platt scaling and isotonic regression.",
                 f"Of its {len(claims)} claims, {text.tally_claims(claims)}.",
             ],
+            findings=list(_summarise_baselines(run)),
             sources=[Line(["The study is the article and notebook ", ARTICLE, "."])],
             table=list(_tabulate_published(run)),
             verdicts=[*text.introduce_claims(run, basis), *text.describe_claims(claims)],
@@ -62,17 +63,28 @@ def _tabulate_published(run: Run) -> Iterator[Block]:
         yield TextTable(["Model", "Method", "Published Brier score", "Ours"], rows)
 
 
-def _warn_of_baselines(run: Run) -> Iterator[str]:
+def _list_scaled(run: Run) -> list[str]:
     raw = run.settings.calibrators.get(RAW)
-    scaled = [model for model in run.models if raw and raw.scores.get(model) == "min_max"]
+    return [model for model in run.models if raw and raw.scores.get(model) == "min_max"]
+
+
+def _summarise_baselines(run: Run) -> Iterator[str]:
+    if scaled := _list_scaled(run):
+        yield (
+            f"For {listed(map(run.title, scaled))} the article's baseline, which we keep, is a "
+            "rescaled margin and was never a probability."
+        )
+
+
+def _warn_of_baselines(run: Run) -> Iterator[str]:
     if parts := [
         f"{run.title(model)} scores {number(run.mean(model, OWN))} and not "
         f"{number(run.mean(model, RAW))}"
-        for model in scaled
+        for model in _list_scaled(run)
         if run.values(model, OWN)
     ]:
         yield (
             "As in the article, some uncalibrated scores are rescaled margins, which can overstate "
-            f"the gain. With the margins read as log-odds, {listed(parts)}. The learning curves "
-            "start from those."
+            f"the gain. With the margins read as log-odds, {'; '.join(parts)}. The learning curves "
+            "take such baselines."
         )
