@@ -15,6 +15,7 @@ from evenodds.pipeline import (
     Workspace,
     code_digest,
     jobs_key,
+    own_code,
     require_current,
     rounded,
     versions,
@@ -41,7 +42,7 @@ class Experiment(ABC):
 
     def key(self) -> str:
         read = self.settings.model_dump(include=self.reads)
-        code = [code_digest(type(self).__module__), versions(*NUMERIC)]
+        code = [code_digest(type(self).__module__), versions(*NUMERIC), *own_code(self.settings)]
         return digest([jobs_key(self.jobs()), read, code])[:16]
 
     def write(self) -> None:

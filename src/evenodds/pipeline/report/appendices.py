@@ -51,7 +51,7 @@ def _tabulate_methods(run: Run) -> Iterator[Block]:
         slope = interval(run.results.evaluation.models[model].slope)
         yield Heading(run.title(model), 3)
         yield TextTable(["Method", "Brier", *spread, "Change", *COLUMNS.values()], rows)
-        yield f"Uncalibrated, the validation rows{run.own_seed} have a calibration slope of {slope}."
+        yield f"As trained, the validation rows{run.own_seed} give a calibration slope of {slope}."
         for method in run.settings.calibrators:
             if 0 < (count := len(run.values(model, method))) < len(run.replicates):
                 yield f"{method} could be fitted in only {count} of the seeds."

@@ -14,7 +14,7 @@ from evenodds.pipeline.results.files import EXPLORATIONS, FIGURES, Results
 from evenodds.pipeline.results.intervals import Intervals
 from evenodds.pipeline.results.predictions import Predictions, read_predictions
 from evenodds.pipeline.results.replicates import Replicate, mean_interval, pool_learning
-from evenodds.pipeline.settings import RAW, Settings
+from evenodds.pipeline.settings import RAW, OwnCalibration, Settings
 from evenodds.pipeline.workspace import CALIBRATED, Workspace
 
 NARROW = "_narrow"  # ends the name of a figure's layout for phones
@@ -54,8 +54,11 @@ class Run:
     @property
     def methods(self) -> list[str]:
         """The calibrators that change the scores."""
-        entries = self.settings.calibrators.items()
-        return [name for name, each in entries if getattr(each, "method", None) != RAW]
+        return [
+            name
+            for name, each in self.settings.calibrators.items()
+            if isinstance(each, OwnCalibration) or each.method != RAW
+        ]
 
     @property
     def featured(self) -> str | None:

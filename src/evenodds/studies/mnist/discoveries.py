@@ -97,8 +97,8 @@ def _explain_auc(run: Run) -> Iterator[str]:
     p = before.rows.scores.probability
     distinct = len(np.unique(p[p < 1e-16]))
     yield (
-        f"{text}, although a rising curve should keep the order. The cause is rounding. Naive Bayes "
-        f"gives {distinct:,} different probabilities below 1e-16, which vanish when the "
+        f"{text}, although a rising curve should keep the order. The cause is rounding. Naive "
+        f"Bayes gives {distinct:,} different probabilities below 1e-16, which vanish when the "
         f"line's intercept is added. So {before.distinct_scores:,} different scores "
         f"become {after.distinct_scores:,}, and tied rows cannot be ranked."
     )

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 TRAINING_IMAGES = "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db"
 SECOND = Workspace("synthetic")
 LIMITATIONS = (
-    "MNIST is easy and its classes here are about even in size. The results may not carry over to rare "
-    "events or to harder tasks.",
+    "MNIST is easy and its classes here are about even in size. The results may not carry over "
+    "to rare events or to harder tasks.",
     "The first article set no seeds, so we can show only whether its numbers are like ours. Some "
     "settings of our networks differ from its defaults, so that they repeat exactly.",
     'Words such as "about calibrated" have no single meaning. Our margins were fixed before these '
