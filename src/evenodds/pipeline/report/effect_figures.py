@@ -13,7 +13,7 @@ from evenodds.metrics import Interval, direction
 from evenodds.pipeline.report.pooling import EDGE, Pooled
 from evenodds.pipeline.report.study_figures import Models, arrange, fit_title
 
-TICKS = (50, 1, 99, 10, 90, 0.1, 99.9, 0.01, 99.99, 30, 70, 3, 97, 0.3, 99.7, 0.03, 99.97, 20, 80)
+TICKS = (50, 1, 99, 10, 90, 0.1, 99.9, 0.01, 99.99, 30, 70, 3, 97, 0.3, 99.7, 20, 80, 40, 60, 5, 95)
 # By the direction of a change: its meaning, and a look that also differs without colour.
 LOOKS: dict[int, tuple[str, dict[str, Any]]] = {
     -1: ("clearly better", {"color": PALETTE[0], "marker": "o"}),
@@ -43,7 +43,8 @@ def frame_odds(ax: Any, least: float = EDGE, most: float = 1 - EDGE) -> None:
     """Axes that take log-odds and show percentages, with the diagonal."""
     low, high = logit(np.array([least, most]))
     margin = 0.05 * (high - low)
-    ticks = _choose_ticks(low - margin, high + margin)
+    is_whole = (least, most) == (EDGE, 1 - EDGE)
+    ticks = [0.1, 5, 50, 95, 99.9] if is_whole else _choose_ticks(low - margin, high + margin)
     places, labels = logit(np.array(ticks) / 100), [f"{tick:g}" for tick in ticks]
     ax.set_xticks(places, labels)
     ax.set_yticks(places, labels)
@@ -65,7 +66,8 @@ def _find_ends(curves: list[Pooled]) -> tuple[float, float]:
     rates = (each.rate[(each.rate > 0) & (each.rate < 1)] for each in curves)
     values = logit(np.concatenate([*rates, *(c.forecast for c in curves)]).clip(EDGE, 1 - EDGE))
     least, most = sigmoid(np.array([values.min() - 0.5, values.max() + 0.5])).clip(EDGE, 1 - EDGE)
-    return least, most
+    # Confident models all get the whole range, so that they can be compared.
+    return (EDGE, 1 - EDGE) if least < 0.01 and most > 0.99 else (least, most)
 
 
 @styled
@@ -91,7 +93,7 @@ def draw_before_after(
             if name in stage:
                 _draw_pooled(ax, stage[name].curve, model.colour, ends)
             score = f"Brier {word_score(stage[name].brier)}" if name in stage else "no fit"
-            ax.set_title(f"{fit_title(step, 12)}: {score}", size=8.5, pad=3)
+            ax.set_title(f"{step if len(step) < 15 else step.split()[0]}: {score}", size=8.5, pad=3)
             ax.tick_params(labelsize=8)
         title = fit_title(model.title, 40 if narrow else 22)
         across = 1.14 if narrow and steps > 1 else 0.5

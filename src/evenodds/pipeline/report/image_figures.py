@@ -4,6 +4,7 @@ from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.patches import Rectangle
 
 from evenodds._render import GREY, Figure, styled
 from evenodds.pipeline.report.study_figures import Models, fit_title
@@ -76,14 +77,24 @@ def draw_errors(models: Models, errors: dict[str, Errors], *, narrow: bool = Fal
         found, bottom = errors[name], pitch * row + 1
         _row(ax, found.images[:columns], bottom, fit_title(model.title, 19), model.colour)
         for column, truth in enumerate(found.truths[:columns]):
-            ax.text(column + 0.04, bottom - 0.8, truth, size=7, color=model.colour, weight="bold")
+            corner = (column + 0.05, bottom - 0.95)
+            ax.add_patch(Rectangle(corner, 0.9, 0.9, fill=False, edgecolor="#dddddd"))
+            label = fit_title(truth, 9)
+            ax.text(column + 0.08, bottom - 0.77, label, size=7, color=model.colour, weight="bold")
         lines = {"before": found.before, "after": found.after}
         for line, (step, chances) in enumerate(lines.items()):
             if chances is not None and len(chances):
                 place = bottom + 0.16 + 0.27 * line
-                style = {"size": 8, "color": "black" if line else GREY}
+                style = {"size": 7, "color": "black" if line else GREY}
                 ax.text(-0.15, place, step, ha="right", **style)
                 for column, chance in enumerate(chances[:columns]):
-                    text = ">99.9%" if chance > 0.999 else f"{chance:.1%}"
-                    ax.text(column + 0.5, place, text, ha="center", **style)
+                    ax.text(column + 0.5, place, _word_chance(chance), ha="center", **style)
     return figure
+
+
+def _word_chance(chance: float) -> str:
+    """With enough digits to tell it from certainty."""
+    for digits in (1, 2, 3):
+        if chance <= 1 - 10.0 ** -(digits + 2):
+            return f"{chance:.{digits}%}"
+    return ">99.999%"
