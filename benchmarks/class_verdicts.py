@@ -1,7 +1,9 @@
 """How often audits of several classes are wrong: `python benchmarks/class_verdicts.py [PART ...]`.
 
-The parts are verdicts, families and gains. They print the tables of docs/audit.md.
+The parts are alarms, power, families and gains. They print the tables of docs/audit.md.
 """
+
+import sys
 
 import numpy as np
 from class_scenarios import CALIBRATED_CLASSES, MISCALIBRATED_CLASSES, ClassScenario
@@ -31,25 +33,34 @@ def outcomes(scenario, seed, is_calibrated):
     return {"miscalibrated": verdict.status == "miscalibrated"} | found | covered
 
 
-def verdicts(repeats=400):
-    for title, scenarios in [("calibrated", CALIBRATED_CLASSES), ("off", MISCALIBRATED_CLASSES)]:
-        rows = []
-        for name, scenario in scenarios.items():
-            count = repeats if scenario.rows * scenario.classes < 100_000 else repeats // 4
-            found = [outcomes(scenario, seed, title == "calibrated") for seed in range(count)]
-            rows.append([name, str(count), *(percent([x[key] for x in found]) for key in found[0])])
-        yield TextTable([f"{title}, %", "samples", *found[0]], rows)
+def table(title, scenarios, repeats):
+    """Large scenarios get a quarter of the repeats."""
+    rows = []
+    for name, scenario in scenarios.items():
+        count = repeats if scenario.rows * scenario.classes < 100_000 else repeats // 4
+        found = [outcomes(scenario, seed, name in CALIBRATED_CLASSES) for seed in range(count)]
+        rows.append([name, str(count), *(percent([x[key] for x in found]) for key in found[0])])
+        print(*rows[-1], sep=" | ", file=sys.stderr)
+    return TextTable([f"{title}, %", "samples", *found[0]], rows)
 
 
-def families(repeats=150):
-    cases = {"12 groups of 5 classes and 300 rows": (ClassScenario(300, 5), 12)}
+def alarms(repeats=400):
+    yield table("calibrated scores", CALIBRATED_CLASSES, repeats)
+
+
+def power(repeats=100):
+    yield table("miscalibrated scores", MISCALIBRATED_CLASSES, repeats)
+
+
+def families(repeats=100):
+    cases = {"6 groups of 4 classes and 300 rows": (ClassScenario(300, 4), 6)}
     rows = [[name, percent(any_alarm(*case, repeats))] for name, case in cases.items()]
     yield TextTable(["calibrated groups", "any false alarm, %"], rows)
 
 
 def gain_coverage(scenario, method, repeats):
     """Whether the intervals held the saved calibrator's true change in Brier score and log loss."""
-    truth, scores = scenario.probabilities(np.random.default_rng(0), 20_000)
+    truth, scores = scenario.probabilities(np.random.default_rng(0), 10_000)
 
     def losses(p):
         return np.array([((p - truth) ** 2).sum(), -(truth * np.log(p.clip(min=2.2e-16))).sum()])
@@ -65,13 +76,13 @@ def gain_coverage(scenario, method, repeats):
     return np.mean(held, axis=0)
 
 
-def gains(repeats=200):
+def gains(repeats=100):
     cases = {
         "3 classes, 100 rows, calibrated": ClassScenario(100, 3),
         "10 classes, 1,000 rows, calibrated": ClassScenario(1000, 10),
         "10 classes, 300 rows, logits x 1.5": ClassScenario(300, 10, heat=1.5),
     }
-    methods = {"auto": repeats // 4, "temperature": repeats, "matrix": repeats}
+    methods = {"auto": repeats // 4, "temperature": repeats, "vector": repeats}
     rows = [
         [name, *(" / ".join(map(percent, gain_coverage(case, *each))) for each in methods.items())]
         for name, case in cases.items()
@@ -80,4 +91,4 @@ def gains(repeats=200):
 
 
 if __name__ == "__main__":
-    print_parts(verdicts, families, gains)
+    print_parts(alarms, power, families, gains)

@@ -5,8 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenodds._core import Floats, Rows, Scores, Strategy, entries_at
-from evenodds.calibration import ClassRows, Method, fit_classes, out_of_fold, out_of_fold_classes
+from evenodds._core import Floats, Indices, Rows, Scores, Strategy, entries_at
+from evenodds.calibration import (
+    ClassRows,
+    Method,
+    fit_binary,
+    fit_classes,
+    out_of_fold,
+    out_of_fold_classes,
+    out_of_fold_groups,
+)
 from evenodds.metrics._class_estimates import Rivals
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._interval import Interval, NoIntervalError
@@ -33,15 +41,21 @@ class Gain(NamedTuple):
     no_interval: str | None
 
 
-def expected_gain(method: Method, rows: Rows, level: float = 0.95) -> Gain:
-    """Cross-validate the method. The intervals are for its fit to all the rows.
+def expected_gain(
+    method: Method, rows: Rows, level: float = 0.95, *, group: Indices | None = None
+) -> Gain:
+    """Cross-validate the method, by each entry's `group` if given.
+
+    The intervals are for its fit to all the rows.
 
     The rows' own noise is not all: the fit is made from the same rows, and the luckier it looks
     on them the worse it is. For k parameters that each cost u, that adds 8 k u^2 to the variance.
     The gap between the held-out and in-sample losses measures 2 k u.
     """
-    used = _bounded(rows)
-    held, inside = out_of_fold(method, used), method.fit(used).predict(used.scores.score)
+    used, which = _bounded(rows)
+    by = None if group is None else group[which]
+    held = out_of_fold(method, used) if by is None else out_of_fold_groups(method, used, by)
+    inside = fit_binary(method, used, by).predict(used.scores.score, by)
     evidence = Evidence(replace(used, scores=Scores(held, "probability")), 1, "uniform")
     losses = [
         [_losses(p, part) for p in (used.scores.probability, held, inside)]
@@ -112,8 +126,11 @@ def _losses(p: Floats, part: str) -> Outcomes:
     return Outcomes(*getattr(Forecasts(Scores(p, "probability")), part))
 
 
-def _bounded(rows: Rows) -> Rows:
-    """Single rows, at most `MOST_ROWS` of each class, weighted to stand for those left out."""
+def _bounded(rows: Rows) -> tuple[Rows, Indices]:
+    """Single rows, at most `MOST_ROWS` of each class, weighted to stand for those left out.
+
+    They come with their entries' places among the given rows.
+    """
     rng = np.random.default_rng(0)
     counts = np.ones(len(rows)) if rows.counts is None else rows.counts
     chosen, factors = [], np.ones(2)
@@ -125,10 +142,13 @@ def _bounded(rows: Rows) -> Rows:
         else:
             positions = np.arange(size)
         chosen.append(entries_at(np.sort(positions), members))
-    used = replace(rows.take(np.sort(np.concatenate(chosen))), counts=None)
-    if factors.max() == 1:
-        return used
-    return replace(used, weights=used.weighted(factors[used.labels.astype(int)] / factors.min()))
+    which = np.sort(np.concatenate(chosen))
+    used = replace(rows.take(which), counts=None)
+    if factors.max() > 1:
+        used = replace(
+            used, weights=used.weighted(factors[used.labels.astype(int)] / factors.min())
+        )
+    return used, which
 
 
 def _bounded_classes(rows: ClassRows) -> ClassRows:

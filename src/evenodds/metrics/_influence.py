@@ -46,7 +46,7 @@ def _accuracy(evidence: Evidence, value: float) -> Outcomes:
 def _f1(evidence: Evidence, value: float) -> Outcomes:
     called = _called(evidence)
     is_called = evidence.rows.scores.probability >= THRESHOLD
-    if evidence.rows.weighted(is_called, 0).sum() < FEW_EVENTS:
+    if evidence.rows.weighted(is_called.astype(float), 0).sum() < FEW_EVENTS:
         raise NoIntervalError(f"It needs {FEW_EVENTS} rows with a probability of 0.5 or more.")
     scale = evidence.weight @ called + evidence.positives.sum()
     return Outcomes(-value * called / scale, (2 * called - value * (called + 1)) / scale)
@@ -124,7 +124,7 @@ def _wald_error(evidence: Evidence, which: int) -> float:
         noise += lean**2 @ information
         shared += design @ (lean * information)
     # The part of that which the line's own two terms explain is zero by the fit.
-    noise -= shared @ covariance @ shared
+    noise -= float(shared @ covariance @ shared)
     is_clear = excess > 0 and excess**2 > MISFIT**2 * noise
     return float(np.sqrt(covariance[which, which] + (excess if is_clear else 0)))
 
