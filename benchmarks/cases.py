@@ -4,12 +4,15 @@
 """
 
 import gzip
+import os
 import warnings
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 import statsmodels.datasets as sm
+from joblib import Memory
 from scipy import stats
 from scipy.special import expit, logit
 from sklearn import datasets
@@ -25,9 +28,17 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
-SIZES = (50, 150, 500, 1500, 5000, 15_000, 50_000)
-MNIST = Path(__file__).parents[1] / "data" / "mnist"
+SIZE_CLASSES = {
+    "up to 100 rows": (30, 50, 100),
+    "up to 1,000": (200, 500, 1000),
+    "above": (2500, 5000, 15_000, 50_000),
+}
+TEST_ROWS, LEAST_EVENTS = 10_000, 3
+ROOT = Path(__file__).parents[1]
+MNIST = ROOT / "data" / "mnist"
+CACHE = Memory(ROOT / ".evenodds" / "benchmark", verbose=0)
 
 
 class Case(NamedTuple):
@@ -39,6 +50,7 @@ class Case(NamedTuple):
     labels: np.ndarray
     test_scores: np.ndarray
     truth: np.ndarray
+    weights: np.ndarray | None = None
 
 
 def mnist(positive, among=range(10)):
@@ -93,24 +105,46 @@ MODELS = {
     "neighbours": lambda: KNeighborsClassifier(15),
     "network": lambda: MLPClassifier((48,), max_iter=80, learning_rate_init=0.01, random_state=0),
     "linear SVM": LinearSVC,
+    "tree": lambda: DecisionTreeClassifier(min_samples_leaf=20, max_depth=5, random_state=0),
 }
 
 
-def real_cases(suite, rng):
-    for task, load in TASKS[suite].items():
-        x, y = load()
-        train, rest = np.split(rng.permutation(len(y)), [min(2500, len(y) // 3)])
-        test, pool = np.split(rest, [min(7500, len(rest) // 2)])
-        x = StandardScaler().fit(x[train]).transform(x)
-        for name, make in MODELS.items():
-            with warnings.catch_warnings(action="ignore"):
-                model = make().fit(x[train], y[train])
-            has_chance = hasattr(model, "predict_proba")
-            p = model.predict_proba(x)[:, 1] if has_chance else expit(model.decision_function(x))
-            sizes = [size for size in SIZES if size <= len(pool) and size * y.mean() >= 3]
-            for size in rng.choice(sizes, 2, replace=False):
-                rows = rng.choice(pool, size, replace=False)
-                yield Case("real", f"{task}, {name}", p[rows], y[rows], p[test], y[test] * 1.0)
+@CACHE.cache
+def model_predictions(suite, task, model):
+    """A model's probabilities, and the labels, for the rows that it was not trained on."""
+    x, y = TASKS[suite][task]()
+    order = np.random.default_rng(0).permutation(len(y))[:27_500]
+    train, rest = np.split(order, [min(2500, len(y) // 3)])
+    x = StandardScaler().fit(x[train]).transform(x)
+    with warnings.catch_warnings(action="ignore"):
+        fitted = MODELS[model]().fit(x[train], y[train])
+    if hasattr(fitted, "predict_proba"):
+        return fitted.predict_proba(x[rest])[:, 1], y[rest]
+    return expit(fitted.decision_function(x[rest])), y[rest]
+
+
+def published_predictions(suite):
+    """Every other source in binary.parquet, in the folder that EVENODDS_PREDICTIONS names."""
+    if not (folder := os.environ.get("EVENODDS_PREDICTIONS")):
+        return
+    table = pl.read_parquet(Path(folder) / "binary.parquet")
+    for source in sorted(set(table["source"]))[list(TASKS).index(suite) :: 2]:
+        rows = table.filter(source=source)
+        yield source, rows["score"].cast(float).to_numpy(), rows["label"].to_numpy() == 1
+
+
+def one_size_of_each_class(rng, base_rate, most=np.inf):
+    least = LEAST_EVENTS / min(base_rate, 1 - base_rate)
+    for sizes in SIZE_CLASSES.values():
+        if possible := [size for size in sizes if least <= size <= most]:
+            yield rng.choice(possible)
+
+
+def sampled_cases(kind, name, p, y, rng):
+    test_rows = min(TEST_ROWS, len(y) // 2)
+    for size in one_size_of_each_class(rng, y.mean(), len(y) - test_rows):
+        test, rows, _ = np.split(rng.permutation(len(y)), [test_rows, test_rows + size])
+        yield Case(kind, name, p[rows], y[rows], p[test], y[test] * 1.0)
 
 
 # From true log-odds to the score's.
@@ -139,23 +173,80 @@ POPULATIONS = {
     "confident": lambda n, rng: rng.normal(0, 3, n) + rng.choice([-4.5, 4.5], n),
     "weak": lambda n, rng: rng.normal(-0.8, 0.6, n),
     "rare": lambda n, rng: rng.normal(-4.8, 1.5, n),
+    "one in 1,000": lambda n, rng: rng.normal(-7.65, 1.2, n),
 }
 
 
-def simulated_cases(suite, rng):
+def levels(count, uniform, rng):
+    """A few scores, whose true probabilities rise unevenly."""
+    level = (uniform * count).astype(int)
+    return (level + 0.5) / count, np.sort(rng.beta(0.7, 0.7, count))[level]
+
+
+def stairs(count, uniform, rng):
+    """Scores of any value, and a true probability that jumps at a few of them."""
+    step = np.searchsorted(np.sort(rng.uniform(0.1, 0.9, count)), uniform)
+    return uniform, np.sort(rng.uniform(0.02, 0.98, count + 1))[step]
+
+
+STEPPED = {
+    "development": [(levels, 4), (levels, 10), (levels, 25), (stairs, 1), (stairs, 3)],
+    "held_out": [(levels, 5), (levels, 8), (levels, 20), (stairs, 1), (stairs, 2), (stairs, 4)],
+}
+
+
+def simulated_case(kind, name, p, truth, rng):
+    size = len(p) - TEST_ROWS
+    return Case(kind, name, p[:size], rng.random(size) < truth[:size], p[size:], truth[size:])
+
+
+def distorted_cases(suite, rng):
     calibrated = {f"calibrated {copy}": lambda z, rng: z for copy in "ab"}
     for name, distort in (DISTORTIONS[suite] | calibrated).items():
+        kind = "calibrated" if name in calibrated else "distorted"
         for population, draw in POPULATIONS.items():
-            sizes = SIZES[2:] if population == "rare" else SIZES
-            for size in rng.choice(sizes, 3, replace=False):
-                z = draw(size + 20_000, rng)
-                p, truth = expit(distort(z, rng)), expit(z)
-                labels = rng.random(size) < truth[:size]
-                kind = "calibrated" if name in calibrated else "distorted"
-                yield Case(kind, f"{name}, {population}", p[:size], labels, p[size:], truth[size:])
+            for size in one_size_of_each_class(rng, expit(draw(TEST_ROWS, rng)).mean()):
+                z = draw(size + TEST_ROWS, rng)
+                p = expit(distort(z, rng))
+                yield simulated_case(kind, f"{name}, {population}", p, expit(z), rng)
 
 
-def cases(suite):
-    rng = np.random.default_rng(list(TASKS).index(suite))
-    found = [*real_cases(suite, rng), *simulated_cases(suite, rng)]
+def stepped_cases(suite, rng):
+    for shape, count in STEPPED[suite]:
+        for size in one_size_of_each_class(rng, 0.5):
+            p, truth = shape(count, rng.random(size + TEST_ROWS), rng)
+            yield simulated_case("stepped", f"{count} {shape.__name__}", p, truth, rng)
+
+
+# Each row's chance of being kept, from its score and label. Its weight is the inverse.
+SAMPLINGS = {
+    "a tenth of the negatives": lambda p, y: np.where(y, 1, 0.1),
+    "sampled by score": lambda p, y: 0.05 + 0.5 * stats.rankdata(p) / len(p),
+}
+
+
+def weighted_cases(suite, rng):
+    for name, distort in DISTORTIONS[suite].items():
+        for sampling, chance_of in SAMPLINGS.items():
+            z = rng.normal(-2.5, 1.5, rng.choice([400, 3000, 20_000]) + TEST_ROWS)
+            p = expit(distort(z, rng))
+            case = simulated_case("weighted", f"{name}, {sampling}", p, expit(z), rng)
+            chance = chance_of(case.scores, case.labels)
+            kept = rng.random(len(chance)) < chance
+            yield case._replace(
+                scores=case.scores[kept], labels=case.labels[kept], weights=1 / chance[kept]
+            )
+
+
+def cases(suite, seed=0):
+    rng = np.random.default_rng([list(TASKS).index(suite), seed])
+    found = [*distorted_cases(suite, rng), *stepped_cases(suite, rng), *weighted_cases(suite, rng)]
+    for task in TASKS[suite]:
+        for model in MODELS:
+            p, y = model_predictions(suite, task, model)
+            found += sampled_cases("models", f"{task}, {model}", p, y, rng)
+    # Last, so that the other cases are the same without them.
+    for source, p, y in published_predictions(suite):
+        for draw in (1, 2):
+            found += sampled_cases("published", f"{source}, draw {draw}", p, y, rng)
     return [case for case in found if 2 <= case.labels.sum() <= len(case.labels) - 2]

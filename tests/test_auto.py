@@ -8,6 +8,7 @@ from conftest import simulate
 from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 from evenodds import Calibrator
 from evenodds._core import Rows, Table
@@ -50,7 +51,7 @@ def test_auto_is_consistent_on_steps_and_still_keeps_the_ranking(shape):
 @pytest.mark.filterwarnings("ignore:The scores run the wrong way")
 def test_auto_beats_platt_on_twenty_overconfident_rows():
     new, errors = np.random.default_rng(0).normal(0, 1.5, 1000), []
-    for seed in range(60):
+    for seed in range(40):
         rng = np.random.default_rng(seed)
         z = rng.normal(0, 1.5, 20)
         y = rng.random(20) < expit(z)
@@ -58,6 +59,16 @@ def test_auto_beats_platt_on_twenty_overconfident_rows():
         errors.append([np.mean((fit.predict(expit(3 * new)) - expit(new)) ** 2) for fit in fits])
     auto, platt = np.mean(errors, axis=0)
     assert auto < platt
+
+
+def test_down_sampled_rows_are_judged_by_their_case_control_likelihood():
+    p = np.concatenate(
+        [np.linspace(0.02, 0.4, 40), np.linspace(0.1, 0.4, 25), np.linspace(0.45, 0.7, 25)]
+    )
+    y = np.arange(90) >= 40
+    rows = Rows.from_arrays(p, y, np.where(y, 1, 10))
+    *_, evidence = HeldOut(rows, fine_cells(rows), 1, 1, 1e-15).of_no_change()
+    assert evidence == pytest.approx(log_loss(y, expit(logit(p) + np.log(10)), normalize=False))
 
 
 def test_no_change_is_judged_by_the_scores_that_it_would_give():

@@ -43,7 +43,8 @@ STARTING_SHARES = {
     "steps": 5,
 }
 SHARPNESS = 0.45  # a share falls by exp(-this) for each nat of total held-out log loss
-DECISIVE, LEAST_SHARE = 0.65, 0.01
+DECISIVE, LEAST_DECISIVE = 0.67, 0.42  # the share at which no change takes all
+LEAST_SHARE = 0.01
 LIGHT_TARGETS = 0.3  # of Platt's smoothing, which in full flattens the fit to a few events
 FLOOR = 0.01  # over the number of rows: they cannot vouch for a smaller probability
 TIE_BREAK = 0.01  # over the root of the number of rows: a hundredth of their noise
@@ -68,8 +69,8 @@ class Auto(Method):
         found = {name: held_out.of_smooth(fit) for name, fit in fits.items()}
         found |= {"uncalibrated": held_out.of_no_change(), "steps": held_out.of_steps()}
         losses = np.array([found[name] for name in STARTING_SHARES])
-        shares = _shares(losses[:, 0])
-        figures = np.column_stack([shares, losses / size]).tolist()
+        shares = _shares(losses[:, 2])
+        figures = np.column_stack([shares, losses[:, :2] / size]).tolist()
         candidates = tuple(map(Candidate, STARTING_SHARES, *zip(*figures, strict=True)))
 
         if shares[0] == 1:
@@ -101,7 +102,9 @@ def _smooth_fits(table: Table, probability: Floats) -> dict[str, Fit]:
 
 def _shares(log_losses: Floats) -> Floats:
     shares = np.exp(-SHARPNESS * (log_losses - log_losses.min())) * list(STARTING_SHARES.values())
-    if shares[0] > DECISIVE * shares.sum():
+    # Rows that hold only a few nats of surprise have too few mistakes to learn from.
+    decisive = max(DECISIVE - 1 / (1 + log_losses.min()), LEAST_DECISIVE)
+    if shares[0] > decisive * shares.sum():
         shares[1:] = 0
     shares[shares < LEAST_SHARE * shares.sum()] = 0
     return np.asarray(shares / shares.sum())

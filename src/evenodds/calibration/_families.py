@@ -21,6 +21,7 @@ from evenodds._core import (
 from evenodds.calibration._curves import BetaCurve, Curve, Logistic, log_probabilities
 
 WARM_START_ROWS = 4096
+CHUNK = 1 << 16  # rows at a time, so that the features' temporaries stay small
 LEAST_RISE = 1e-6  # in log-odds over the scores' range: enough to keep the ranking
 SPLINE_KNOTS = 9
 SPLINE_STIFFNESS = (300.0, 30.0, 3.0, 0.3, 0.03)
@@ -48,7 +49,9 @@ def smoothed(table: Table, strength: float = 1.0) -> Table:
     """
     positives = table.positives.sum()
     high, low = 1 - strength / (positives + 2), strength / (table.weight.sum() - positives + 2)
-    return table._replace(positives=table.positives * (high - low) + table.weight * low)
+    targets = table.positives * (high - low)
+    targets += table.weight * low
+    return table._replace(positives=targets)
 
 
 def separated(table: Table) -> bool:
@@ -82,7 +85,9 @@ def _regress(
     if intercept:
         start[-1] = logit(np.array([stages[0].base_rate]))[0]
     for x, weight, positives in stages:
-        design = np.array(features(x) + [np.ones(len(x))] * intercept)
+        design = np.ones((count + intercept, len(x)))
+        for first in range(0, len(x), CHUNK):
+            design[:count, first : first + CHUNK] = features(x[first : first + CHUNK])
         solution = solve(design, weight, positives, start, lower=lower)
         start = solution.coefficients
     return solution

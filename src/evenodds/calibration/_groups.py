@@ -1,7 +1,8 @@
 """A calibrator for each group of rows, shrunk towards the common one.
 
 Every group shifts and tilts the common calibrator's log-odds, as far as its rows warrant. A group
-that still fits badly, and has the rows to show it, also gets a share of a curve of its own.
+with enough rows also gets a share of a curve of its own, if it still fits badly or the groups
+differ widely.
 """
 
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evenodds._core import (
+    Bools,
     EvenoddsError,
     Floats,
     Indices,
@@ -28,8 +30,10 @@ from evenodds.calibration._shrinkage import Lines, shrunk_lines
 FLOOR = 1e-15
 CELLS_PER_UNIT = 16  # of log-odds
 FINE_BINS, MISFIT_BINS = 64, 8
-LEAST_INFORMATION = 2.0 * MISFIT_BINS  # the sum of p(1 - p) at which a group's fit can be tested
-MISFIT_LEVEL = 0.01
+LEAST_INFORMATION = 8.0  # a group's sum of p(1 - p), below which it gets no curve of its own
+MISFIT_LEVEL = 0.1
+CURVE_PARAMETERS = 4  # about what a curve of its own spends
+LEAST_SHARE, MOST_CURVES = 0.1, 100
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,7 @@ def fit_groups(
         lines = _fit_lines(table, group, count)
         p = sigmoid(lines.shifts[group] + lines.slopes[group] * x)
 
-    shares = _own_shares(rows, table._replace(x=p), group, count)
+    shares = _own_shares(rows, table._replace(x=p), sigmoid(x), group, count)
     owners, curves = np.flatnonzero(shares), []
     for owner, members in zip(owners, _members(group, owners), strict=True):
         own = rows.take(members)
@@ -141,18 +145,30 @@ def _fit_lines(table: Table, group: Indices, count: int) -> Lines:
     return shrunk_lines(table.grouped(cell), used // width, count)
 
 
-def _own_shares(rows: Rows, fit: Table, group: Indices, count: int) -> Floats:
+def _own_shares(rows: Rows, fit: Table, common: Floats, group: Indices, count: int) -> Floats:
+    """Each group's share of a curve of its own. `fit.x` holds its line's probabilities."""
+    information = np.bincount(group, fit.weight * fit.x * (1 - fit.x), count)
+    is_large = information >= LEAST_INFORMATION
+    if not is_large.any():
+        return np.zeros(count)
+    # Groups that lie far apart bend the common curve, whose shape then suits none of them.
+    signal = information * (fit.weight @ (fit.x - common) ** 2) / information.sum()
+    shares = is_large * signal / (signal + CURVE_PARAMETERS) / 2
+    shares = np.maximum(shares, _misfit_shares(rows, fit, group, is_large))
+    shares[shares < LEAST_SHARE] = 0
+    shares[np.argsort(-shares * information)[MOST_CURVES:]] = 0
+    return np.asarray(shares)
+
+
+def _misfit_shares(rows: Rows, fit: Table, group: Indices, is_tested: Bools) -> Floats:
     """The James-Stein share of each group's misfit that is not noise, where a test finds one.
 
-    `fit.x` holds the probabilities. The test is a chi-square over bins of equal information.
+    The test is a chi-square over bins of equal information.
     """
     from scipy.special import chdtri  # slow to import, and not needed to predict
 
     variance = fit.weight * fit.x * (1 - fit.x)
-    is_tested = np.bincount(group, variance, count) >= LEAST_INFORMATION
-    tested, shares = int(is_tested.sum()), np.zeros(count)
-    if not tested:
-        return shares
+    tested, shares = int(is_tested.sum()), np.zeros(len(is_tested))
     x, weight, _ = rows.pooled("score")
     edges = quantile_edges(x, weight, FINE_BINS)
     # The groups that are not tested share a last row, which is dropped.

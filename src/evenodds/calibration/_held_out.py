@@ -17,7 +17,7 @@ MOST_LEVERAGE = 0.95
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Total log loss and squared error, in the order of `Candidate`'s fields.
+    """Each method gives the total log loss, the squared error, and the log loss as evidence.
 
     A unit of weight counts as `scale` independent rows, after clusters have divided it by
     `design_effect`. Probabilities are kept `floor` away from 0 and 1.
@@ -45,7 +45,7 @@ class HeldOut:
     def of_steps(self) -> Floats:
         """Cross-validate, since a row can move a step further than a derivative shows."""
         x, repeats = self.cells.x, 2 if self.rows.size < REPEATED_BELOW else 1
-        losses = np.zeros(2)
+        losses = np.zeros(3)
         for folds in self._folds(repeats):
             predicted = np.full((FOLDS, len(x)), 0.5)
             for fold in range(FOLDS):
@@ -79,6 +79,17 @@ class HeldOut:
         """`p` is for both classes, or has a row for each as `mass` has."""
         p = np.broadcast_to(self.floor + (1 - 2 * self.floor) * p, mass.shape)
         right = np.array([1 - p[0], p[1]])
-        return self.scale * np.array(
-            [-np.vdot(np.log(right), mass), np.vdot((1 - right) ** 2, mass)]
+        log_loss, squared_error = -np.vdot(np.log(right), mass), np.vdot((1 - right) ** 2, mass)
+        if self.rows.weights is None:
+            return self.scale * np.array([log_loss, squared_error, log_loss])
+        # Heavy negatives would make a run of light positives look like strong evidence. So each
+        # class counts by its effective size, and the odds are tilted to match.
+        worth = self.cells.mass.sum(axis=1) / self.cells.squares.sum(axis=1)
+        tilt = np.array([worth[1] / worth[0], worth[0] / worth[1]])
+        evidence = sum(
+            worth[k] * np.vdot(np.log1p(tilt[k] * (1 - right[k]) / right[k]), mass[k])
+            for k in (0, 1)
+        )
+        return np.array(
+            [self.scale * log_loss, self.scale * squared_error, evidence / self.design_effect]
         )

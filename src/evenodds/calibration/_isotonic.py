@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evenodds._core import Axis, Floats, Rows, Table, isotonic_blocks, run_starts
+from evenodds._core import Axis, Floats, Indices, Rows, Table, isotonic_blocks, run_starts
 from evenodds.calibration._curves import Bracket, Curve, Polyline, Steps
 from evenodds.calibration._method import Method
 
@@ -58,8 +58,8 @@ class VennAbers(Method):
 def _bounds(table: Table) -> tuple[Floats, Floats]:
     """The Venn-Abers interval for a new row that has 0, 1, ... entries below it."""
     x, weight, positives = table
-    mirror = Table(-x[::-1], weight[::-1], (weight - positives)[::-1])
-    return 1 - _with_a_positive(mirror)[::-1], _with_a_positive(table)
+    mirrored = _with_a_positive(Table(x[::-1], weight[::-1], (weight - positives)[::-1]))
+    return np.subtract(1, mirrored, out=mirrored)[::-1], _with_a_positive(table)
 
 
 def venn_abers_polyline(table: Table) -> Polyline:
@@ -86,17 +86,12 @@ def _with_a_positive(table: Table) -> Floats:
     move takes below the hull can raise that maximum above the block's own rate, and they are few.
     """
     bounds, rates = isotonic_blocks(table)
-    across, up = (np.concatenate([[0], np.cumsum(column)]) for column in table[1:])
-    corner_across, corner_up = across[bounds], up[bounds]
-    sizes = np.diff(bounds)
-    rate = np.repeat(rates, sizes)
-    height = up[:-1] - rate * across[:-1]
-    height -= np.repeat(height[bounds[:-1]], sizes)
-    starts = np.flatnonzero(height < 1)
+    starts = _near_the_hull(table, bounds, rates)
+    across, corner_across = _sums_before(table.weight, starts, bounds)
+    up, corner_up = _sums_before(table.positives, starts, bounds)
 
-    def slope(corner: np.ndarray) -> Floats:
-        run = corner_across[corner] - across[starts] + 1
-        return np.asarray((corner_up[corner] - up[starts] + 1) / run)
+    def slope(corner: Indices) -> Floats:
+        return np.asarray((corner_up[corner] - up + 1) / (corner_across[corner] - across + 1))
 
     # The slope falls and then rises along the hull, so bisection finds the tangent.
     last = len(bounds) - 1
@@ -105,6 +100,23 @@ def _with_a_positive(table: Table) -> Floats:
         middle = (low + high) // 2
         falls = (middle < high) & (slope(np.minimum(middle + 1, last)) < slope(middle))
         low, high = np.where(falls, middle + 1, low), np.where(falls, high, middle)
-    fit = np.zeros(len(across))
-    fit[starts], fit[-1] = slope(low), 1
-    return np.maximum.accumulate(fit.clip(max=1))
+    fit = np.zeros(len(table.x) + 1)
+    fit[starts], fit[-1] = slope(low).clip(max=1), 1
+    return np.maximum.accumulate(fit, out=fit)
+
+
+def _near_the_hull(table: Table, bounds: Indices, rates: Floats) -> Indices:
+    """The points of the diagram that lie less than 1 above it. In place, to spare memory."""
+    sizes = np.diff(bounds)
+    height = np.zeros(len(table.x) + 1)
+    np.multiply(np.repeat(rates, sizes), table.weight, out=height[1:])
+    np.subtract(table.positives, height[1:], out=height[1:])
+    height = np.cumsum(height, out=height)[:-1]
+    height -= np.repeat(height[bounds[:-1]], sizes)  # only rounding has left a corner above zero
+    return np.flatnonzero(height < 1)
+
+
+def _sums_before(column: Floats, *places: Indices) -> list[Floats]:
+    sums = np.zeros(len(column) + 1)
+    np.cumsum(column, out=sums[1:])
+    return [sums[each] for each in places]
