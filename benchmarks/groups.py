@@ -12,7 +12,7 @@ from evenodds._render.page import TextTable, to_markdown
 from evenodds.calibration import method_named
 from evenodds.calibration._groups import fit_groups
 
-REPEATS, TEST_ROWS = 5, 10_000
+REPEATS, TEST_ROWS = 10, 10_000
 LAYOUTS = [(3, 300), (10, 1000), (100, 2000), (5, 20_000)]  # groups, rows
 
 # The true log-odds, from the score's, the group's number, and two normal draws for the group.
