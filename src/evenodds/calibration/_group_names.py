@@ -98,9 +98,9 @@ def read_groups(by: ArrayLike, rows: int) -> tuple[list[str], Indices]:
         )
     values = values.ravel()
     if values.dtype.kind in "OUT":  # hashing is quicker than sorting text, and takes None
-        numbers: dict[Any, int] = {}
-        each = (numbers.setdefault(value, len(numbers)) for value in values.tolist())
-        places, distinct = np.fromiter(each, np.intp, rows), list(numbers)
+        distinct = list(dict.fromkeys(each := values.tolist()))
+        numbers = {value: number for number, value in enumerate(distinct)}
+        places = np.fromiter(map(numbers.__getitem__, each), np.intp, rows)
     else:
         found, places = np.unique(values, return_inverse=True)
         distinct = list(found)

@@ -14,7 +14,7 @@ from evenodds._core import EvenoddsError, Floats, Indices, positive_class, spell
 Label: TypeAlias = str | int | float | bool
 
 CURE = "Name each column's class, in order, with classes=[...] or --classes."
-MOST_COMPARED = 20_000  # rows, in the look for a better order
+ROWS_A_CLASS, MOST_SCORES = 500, 5_000_000  # enough for the look for a better order
 CLEAR = 4.0  # standard errors
 
 
@@ -267,9 +267,13 @@ def _by_position(seen: Sequence[Label], width: int) -> tuple[Label, ...]:
 
 def _check_order(scores: Floats, matched: Matched, *, is_guess: bool) -> None:
     """Object if the rows of some classes clearly lead in each other's columns."""
-    step, width = len(scores) // MOST_COMPARED + 1, scores.shape[1]
+    width = scores.shape[1]
+    step = max(len(scores) // (ROWS_A_CLASS * width), scores.size // MOST_SCORES, 1)
     scores, labels = scores[::step], matched.labels[::step]
     leads = _count_leads(scores, labels)
+    if (leads.diagonal() >= leads.max(axis=1)).all():
+        return  # as with any good model
+    leads = _count_leads(_centre(scores), labels)
     excess = leads - np.outer(leads.sum(axis=1), leads.sum(axis=0)) / leads.sum()
     best, own = excess.argmax(axis=1), np.arange(width)
     moved = np.flatnonzero((best != own) & leads.any(axis=1))
@@ -298,16 +302,19 @@ def _check_order(scores: Floats, matched: Matched, *, is_guess: bool) -> None:
 
 
 def _count_leads(scores: Floats, labels: Indices) -> Floats:
-    """For each label and column, in how many of its rows that column stands out the most."""
+    """For each label and column, in how many of the label's rows that column is the highest."""
     width = scores.shape[1]
+    leads = np.bincount(labels * width + scores.argmax(axis=1), minlength=width**2)
+    return leads.reshape(width, width).astype(float)
+
+
+def _centre(scores: Floats) -> Floats:
+    """Probabilities less their column's mean, so that a rare or underrated class can lead too."""
     if scores.min() < 0 or scores.max() > 1 + 1e-3:  # logits, whose outliers would set the mean
         with np.errstate(over="ignore"):
             scores = np.exp(scores - scores.max(axis=1, keepdims=True))
         scores /= scores.sum(axis=1, keepdims=True)
-    # Against each column's own mean, so that a class that is rare or underrated can lead too.
-    leaders = (scores - scores.mean(axis=0)).argmax(axis=1)
-    leads = np.bincount(labels * width + leaders, minlength=width**2)
-    return leads.reshape(width, width).astype(float)
+    return np.asarray(scores - scores.mean(axis=0))
 
 
 def _listed(names: Sequence[object]) -> str:

@@ -220,10 +220,9 @@ def _logits(
         knots, values = fitted.knots, fitted.values
         piece, left = u.count_below(knots), [0, *range(len(knots))]
         slopes = np.array([0.0, *(np.diff(values) / np.diff(knots)), 0.0])
-        return (u - piece.look_up(knots[left])) * piece.look_up(slopes) + piece.look_up(
-            values[left]
-        )
-    z = u * fitted.diagonal + fitted.intercepts
+        run = u - piece.look_up(knots[left])
+        return piece.look_up(slopes) * run + piece.look_up(values[left])
+    z: Tensor = u * fitted.diagonal + fitted.intercepts
     if isinstance(fitted, classes.Softmax):
         return z + u.call("MatMul", fitted.matrix.reshape(-1, width)) if len(fitted.matrix) else z
     centres = fitted.centres.reshape(-1, width)

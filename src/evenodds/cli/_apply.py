@@ -101,7 +101,8 @@ class _Batches:
         scores = matrix[:, 0] if isinstance(fitted, Fitted) else matrix
         if fitted.groups and self._by:
             by = Cells(self._table, batch, self._by).text()
-            self.strangers += int((fitted.groups.find(by, len(by)) < 0).sum())
+            names, sizes = by.value_counts()
+            self.strangers += int(sizes.filter(fitted.groups.find(names, len(names)) < 0).sum())
         if not self._is_checked:  # the first batch speaks for the file
             self._check_scale(scores)
             self._is_checked = True
