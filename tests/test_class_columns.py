@@ -98,6 +98,8 @@ def test_a_frame_is_put_in_the_order_of_the_fit(tmp_path):
     np.testing.assert_allclose(calibrator.predict(frame[["c", "a", "b"]]), EXPECTED, atol=1e-9)
     with pytest.raises(EvenoddsError, match="was fitted to 'a', 'b', 'c'"):
         calibrator.predict(frame.set_axis(["b", "c", "d"], axis=1))
+    numbered = pd.DataFrame(P)[[2, 0, 1]]
+    np.testing.assert_allclose(fit(P, ANIMALS[Y]).predict(numbered), EXPECTED, atol=1e-9)
     named = pd.DataFrame(P, columns=NAMES)[NAMES[::-1]]
     np.testing.assert_allclose(fit(P, ANIMALS[Y]).predict(named), EXPECTED, atol=1e-9)
 
@@ -179,7 +181,7 @@ def table(names=NAMES, labels=ANIMALS[Y]):
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
 def test_the_commands_add_a_column_for_each_class(run, ending):
-    said = run(*FIT, "--score", "p_*", content=table().write_csv()).out
+    said = run(*FIT, "--score", "P *", content=table().write_csv()).out
     assert "cat (p_cat), dog (p_dog), fox (p_fox)" in said
     assert "Expect a gain" in said
     Path("in").write_text(table().write_ndjson())

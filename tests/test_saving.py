@@ -148,3 +148,11 @@ def test_pickles_of_0_2_0_still_predict_what_they_did():
         np.testing.assert_allclose(model.predict_proba(expected["rows"]), probabilities, atol=1e-6)
         assert clone(model).method == model.method
         assert "CalibratedModel" in repr(model)
+
+
+def test_a_calibrator_too_large_to_open_is_not_saved(tmp_path, monkeypatch):
+    (path := tmp_path / "c.json").write_text("the old one")
+    monkeypatch.setattr("evenodds.calibration._format.MAX_BYTES", 100)
+    with pytest.raises(EvenoddsError, match="would not open again"):
+        Calibrator("platt").fit(*simulate(50)).save(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["the old one"]

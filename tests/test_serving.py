@@ -1,6 +1,7 @@
 """One row at a time, groups by name, and other base rates."""
 
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -98,7 +99,10 @@ def test_rows_without_weight_leave_the_groups_in_line():
 def test_the_commands_fit_and_apply_by_group(run):
     rows = pl.DataFrame({"score": SCORES, "label": LABELS, "site": SITES}).write_csv()
     fit = ("fit", "in", *COLUMNS, "--method", "platt", "--by", "site", "-o", "k.json")
-    assert "each of 3 groups of site" in run(*fit, content=rows).out
+    said = run(*fit, content=rows).out
+    assert "each of 3 groups of site" in said
+    before, after = map(float, re.search(r"brier +(\S+) +(\S+)", said).groups())
+    assert after < before - 0.015  # which the common calibrator alone does not reach
     new = "score,site,ward\n0.4,south,east\n,south,east\n0.4,west,east\n"
     said = run("apply", "k.json", "in", "-o", "out.csv", "--keep-missing", content=new).err
     assert "1 rows of new groups got the common calibrator" in said

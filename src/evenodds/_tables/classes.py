@@ -72,10 +72,11 @@ def are_many(words: pl.Series) -> bool:
 
 
 def class_labels(words: pl.Series, written: pl.Series) -> NDArray[Any]:
-    """Whole numbers as numbers, and other classes as the file first spells them."""
-    firsts = words.arg_unique()
-    classes = words.gather(firsts).to_list()
-    names = np.array(written.gather(firsts).cast(pl.String).to_list())
+    """Whole numbers as numbers, and other classes as the file most often spells them."""
+    pairs = pl.DataFrame({"word": words, "written": written.cast(pl.String)})
+    counts = pairs.group_by("word", "written").len().sort("len", "written", descending=True)
+    usual = counts.unique("word", keep="first")
+    classes, names = usual["word"].to_list(), np.array(usual["written"].to_list())
     if all(re.fullmatch(WHOLE, word) for word in classes):
         names = np.array(list(map(int, classes)))
     found: NDArray[Any] = names[words.cast(pl.Enum(classes)).to_physical().to_numpy()]

@@ -1,5 +1,6 @@
 """A user's table, whatever its format: its header, and its rows in batches."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -49,6 +50,16 @@ class TableFile(ABC):
 
     def has(self, name: str) -> bool:
         return plain_name(name) in self._by_plain_name
+
+    def matching(self, pattern: str) -> list[str]:
+        """The columns whose names fit a pattern, in which * stands for any text."""
+        form = ".*".join(map(re.escape, plain_name(pattern).split("*")))
+        names = map(plain_name, self.header)
+        return [
+            each
+            for each, name in zip(self.columns, names, strict=True)
+            if name and re.fullmatch(form, name)
+        ]
 
     def column(self, name: str) -> str:
         """The column of that name; failing that, of that name in another case or spacing.

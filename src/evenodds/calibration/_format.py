@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from evenodds._core import EvenoddsError, ScoreType, check_bins, digest, write_json
+from evenodds._core import EvenoddsError, ScoreType, check_bins, digest, replacing, write_json
 from evenodds.calibration._base_rates import RateChange, check_rates
 from evenodds.calibration._curves import Curve
 from evenodds.calibration._encoding import decode, encode, read_number, read_numbers
@@ -23,7 +23,13 @@ Document = dict[str, Any]
 
 
 def save(fitted: "Fitted | FittedColumns", path: Path) -> None:
-    write_json(path, to_document(fitted))
+    with replacing(path) as scratch:
+        write_json(scratch, to_document(fitted))
+        if scratch.stat().st_size > MAX_BYTES:
+            raise EvenoddsError(
+                f"The calibrator is over {MAX_BYTES:,} bytes, and would not open again. Choose a "
+                "method with fewer numbers, or fewer groups."
+            )
 
 
 def load(path: Path) -> Fitted:

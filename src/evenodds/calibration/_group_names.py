@@ -59,7 +59,8 @@ class Groups:
         of = f" of {self.column}" if self.column else ""
         return (
             f"That common calibrator is then adjusted for each of {len(self.names):,} groups{of}, "
-            "as far as their rows warrant. Any other group gets it as it is."
+            "as far as their rows warrant. That can change the ranking between groups. "
+            "A new group gets the common calibrator."
         )
 
 

@@ -108,6 +108,8 @@ def column_order(
             f"The columns are {_listed(given)}, but the calibrator was fitted to "
             f"{_listed(fitted)}. Give those columns."
         )
+    if numbers := _read_names(given, range(len(given))):
+        return [numbers.index(each) for each in range(len(given))]
     _refuse_partial_names(given, classes)
     return list(range(len(given)))
 
@@ -270,9 +272,11 @@ def _check_order(scores: Floats, matched: Matched, *, is_guess: bool) -> None:
     width = scores.shape[1]
     step = max(len(scores) // (ROWS_A_CLASS * width), scores.size // MOST_SCORES, 1)
     scores, labels = scores[::step], matched.labels[::step]
+    luck = np.sqrt(2 * np.log(width))  # how far the best of many columns leads by chance alone
     leads = _count_leads(scores, labels)
-    if (leads.diagonal() >= leads.max(axis=1)).all():
-        return  # as with any good model
+    most, right = leads.max(axis=1), leads.diagonal()
+    if (most - right <= luck * np.sqrt(most + right + 1)).all():
+        return  # as with any good model, which is spared the rest
     leads = _count_leads(_centre(scores), labels)
     excess = leads - np.outer(leads.sum(axis=1), leads.sum(axis=0)) / leads.sum()
     best, own = excess.argmax(axis=1), np.arange(width)
@@ -284,8 +288,6 @@ def _check_order(scores: Floats, matched: Matched, *, is_guess: bool) -> None:
         moved = moved[is_swap]
     noise = np.sqrt(leads[moved, best[moved]] + leads[moved, moved] + 1)
     gains = excess[moved, best[moved]] - excess[moved, moved]
-    # The best of many columns leads by chance alone.
-    luck = np.sqrt(2 * np.log(width))
     is_clear = gains > luck * noise
     moved, gains, noise = moved[is_clear], gains[is_clear], noise[is_clear]
     if len(set(best[moved])) < 2 or gains.sum() < (CLEAR + luck) * np.linalg.norm(noise):

@@ -1,6 +1,5 @@
 """What several commands do alike."""
 
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -59,10 +58,9 @@ def expand_patterns(names: Sequence[str], options: Namespace, but: Sequence[str]
         return list(names)  # a pipe can be read only once
     found = []
     with open_table(options.file, [*but, *names], read_options(options)) as table:
-        titles = [title for title in map(table.title, table.columns) if title not in but]
+        labels = {table.column(name) for name in but if table.has(name)}
         for name in names:
-            pattern = ".*".join(map(re.escape, name.split("*")))
-            matches = [title for title in titles if re.fullmatch(pattern, title)]
+            matches = [table.title(each) for each in table.matching(name) if each not in labels]
             found += [name] if table.has(name) or not matches else matches
     return found
 

@@ -82,7 +82,10 @@ def _fit_binary(rows: Rows, file: ScoreFile, options: Namespace) -> tuple[Fitted
     method = binary_method(options.method, options.bins, options.strategy)
     by = file.groups[options.by] if options.by else None
     fitted = fit_binary(method, rows, by, options.by or "")
-    measure = partial(expected_gain, method, rows)
+    group = None
+    if fitted.groups and by is not None:
+        group = fitted.groups.find(by if rows.kept is None else by.filter(rows.kept), len(rows))
+    measure = partial(expected_gain, method, rows, group=group)
     return fitted, partial(_gain, measure, options, runs_backwards=is_reversed(rows))
 
 
@@ -100,8 +103,6 @@ def _gain(
     ]
     without = "its cluster" if options.cluster else "it"
     notes = " Before, margins are read as log-odds." if options.margin else ""
-    if options.by:
-        notes += " The figures are those of the common calibrator, without the groups."
     if options.base_rate:
         notes += " The figures are for these rows' own base rate."
     return [
