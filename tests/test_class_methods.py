@@ -1,6 +1,10 @@
 """The methods for several classes, against peers, closed forms and known truths."""
 
+import re
+from pathlib import Path
+
 import numpy as np
+import polars as pl
 import pytest
 from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp, softmax
@@ -291,3 +295,12 @@ def test_refusals_name_the_cure():
         fit("vector", p, labels).predict(np.eye(3))
     with pytest.raises(EvenoddsError, match="Give it the logits"):
         fit("vector", logits, labels, score_type="margin").check_scale(p)
+
+
+def test_the_manual_runs_and_quotes_the_committed_losses():
+    root = Path(__file__).parents[1]
+    page = (root / "docs" / "classes.md").read_text()
+    exec(re.search(r"(?s)```python\n(.*?)```", page)[1], {})
+    losses = pl.read_csv(root / "benchmarks" / "results" / "classes-held_out.csv")
+    for _, log_loss, brier in losses.group_by("method").agg(pl.mean("log_loss", "brier")).rows():
+        assert f"| {log_loss:.4f} | {brier:.4f} |" in page
