@@ -115,7 +115,7 @@ def _gain(
             low, high = spread.around(change, evidence.quantile(level))
             # The saved fit has more rows than a fold's, and so less of that cost.
             low -= optimism / 2 * (1 - TRAINING_SHARE * size / all_rows)
-            interval = Interval(change, low, high)
+            interval = Interval(change, float(low), high)
         except NoIntervalError as error:
             interval, reason = Interval(change, None, None), str(error)
         changes.append(Change(before, after, interval))
