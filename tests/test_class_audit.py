@@ -179,8 +179,12 @@ def test_hard_rows_get_a_page(design):
         assert audit(labels, p, **DESIGNS[design](len(labels))).to_html().count("<img") == 3
 
 
-def test_an_impossible_outcome_is_miscalibrated():
-    assert audit(*HARD["certain and wrong"]).verdict().miscalibrated_classes == [0, 2]
+def test_impossible_outcomes_are_miscalibrated_unless_rounding_explains_them():
+    certain = audit(*HARD["certain and wrong"], counts=[30, 30, 30, 4])
+    assert certain.verdict().miscalibrated_classes == [0, 2]
+    y, p, _ = ClassScenario(3000, 10, spread=4).sample(0)
+    assert (p.round(2)[np.arange(3000), y] == 0).sum() > 5
+    assert audit(y, p.round(2)).verdict().status == "undecided"
 
 
 def test_the_gain_is_that_of_the_true_temperature():

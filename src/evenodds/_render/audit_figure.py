@@ -52,10 +52,10 @@ def _view(points: Reliability, curve: Reliability) -> tuple[float, float, bool]:
 def _square(ax: Axes, low: float, high: float, is_log_odds: bool) -> None:
     if is_log_odds:
         ax.set(xscale="logit", yscale="logit")
-        powers = 10.0 ** -np.arange(1, 8)
+        powers = 10.0 ** -np.arange(1, 7)
         ticks = np.concatenate([powers[::-1], [0.5], 1 - powers])
-        step = int(((ticks > low) & (ticks < high)).sum() // 6 + 1)
-        ticks = ticks[7 % step :: step]
+        step = int(((ticks > low) & (ticks < high)).sum() // 5 + 1)
+        ticks = ticks[6 % step :: step]
     else:
         ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
     for axis in (ax.xaxis, ax.yaxis):

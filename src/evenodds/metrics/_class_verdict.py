@@ -25,6 +25,7 @@ from evenodds.metrics._verdict import (
 
 # Of the chance of a false alarm. The single classes divide theirs equally.
 TOP_SHARE, CLASSWISE_SHARE, SINGLE_SHARE = 0.5, 0.25, 0.25
+MOST_ROUNDING = 0.005  # that of two decimals
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def judge_classes(audits: Sequence[ClassEstimates], tolerance: float | None) -> 
     family = sum(len(each.rows.classes) + 2 for each in audits)
     alone = [
         _examine_parts(each, tolerance, ALPHA / len(audits), family)
-        for each in progress("Verdicts", iterable=audits)
+        for each in progress("Verdicts", iterable=audits, disable=len(audits) == 1)
     ]
     shares = [share for each in audits for share in _shares(len(each.rows.classes))]
     adjusted = iter(holm([part.p_value for parts in alone for part in parts], shares))
@@ -83,12 +84,14 @@ def _examine_parts(
     """The top label's verdict, the classwise one and each class's, all still uncorrected."""
     top, shares = estimates.top, _shares(len(estimates.rows.classes))
     top_level, classwise_level, *levels = (1 - alpha * share for share in shares)
+    # Among many small probabilities, some that were rounded to 0 are bound to come true.
+    rounding = min(estimates.rows.scores.least, MOST_ROUNDING)
     singles, summed, doubt = [], ClassGaps(), 0.0
     for each, level in zip(estimates.each_class(), levels, strict=True):
         # A gap is a mean over all rows, so a class that is seldom predicted gets less of one.
         own = tolerance and tolerance * min(1, 2 * each.value("mean_probability"))
         gaps = verdict_gaps(each.evidence)
-        singles.append(examine(each, gaps, own, level, family))
+        singles.append(examine(each, gaps, own, level, family, rounding))
         summed.add(gaps)
         doubt += mean_doubt(each.evidence)
 
@@ -99,7 +102,7 @@ def _examine_parts(
     allowed = tolerance_for(doubt / 2) if tolerance is None else float(tolerance)
     p_value = tests.combined()
     return [
-        examine(top, verdict_gaps(top.evidence), tolerance, top_level, family),
+        examine(top, verdict_gaps(top.evidence), tolerance, top_level, family, rounding),
         GapVerdict(status_of(p_value, gap, allowed), p_value, tests, gap, allowed),
         *singles,
     ]

@@ -31,20 +31,31 @@ class Tests(NamedTuple):
         return min(1.0, sum(share for _, share in parts) * min(p / share for p, share in parts))
 
 
-def calibration_tests(evidence: Evidence) -> Tests:
-    p, positives, cells = evidence.p, evidence.positives, evidence.cells
-    if positives[p == 0].any() or (evidence.weight - positives)[p == 1].any():
-        return Tests(0.0, None, None)  # something that was called impossible has happened
+def calibration_tests(evidence: Evidence, rounding: float = 0.0) -> Tests:
+    """`rounding` is the most that a probability of exactly 0 may stand for."""
+    cells, surprise = evidence.cells, _surprise(evidence, rounding)
     variances = evidence.cell_variances(cells.p)
-    if not variances.any() or evidence.rows.cluster_count == 1:
-        return Tests(None, None, None)
+    if surprise == 0 or not variances.any() or evidence.rows.cluster_count == 1:
+        return Tests(surprise, None, None)
     lean = cells.log_odds - (variances / variances.sum()) @ cells.log_odds
     has_slope = np.ptp(cells.log_odds[variances > 0]) > 1e-9
     return Tests(
-        _directed(evidence, np.ones(len(lean))),
+        min(_directed(evidence, np.ones(len(lean))), surprise or 1.0),
         _directed(evidence, np.where(variances > 0, lean, 0)) if has_slope else None,
         _binned(evidence, variances),
     )
+
+
+def _surprise(evidence: Evidence, rounding: float) -> float | None:
+    """The Poisson chance of so many outcomes that were called impossible; None if none came."""
+    p, weight, positives = evidence.p, evidence.weight, evidence.positives
+    happened = positives[p == 0].sum() + (weight[p == 1] - positives[p == 1]).sum()
+    if not happened:
+        return None
+    from scipy.special import gammainc
+
+    unit, allowed = evidence.step * evidence.total, rounding * weight[(p == 0) | (p == 1)].sum()
+    return float(gammainc(happened / unit, allowed / unit)) if rounding else 0.0
 
 
 def _directed(evidence: Evidence, direction: Floats) -> float:

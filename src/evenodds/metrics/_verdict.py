@@ -164,13 +164,18 @@ def _negatives_ratio(evidence: Evidence, observed: float, expected: float) -> In
 
 
 def examine(
-    estimates: Estimates, gaps: Gaps, tolerance: float | None, gap_level: float, family: int
+    estimates: Estimates,
+    gaps: Gaps,
+    tolerance: float | None,
+    gap_level: float,
+    family: int,
+    rounding: float = 0.0,
 ) -> Verdict:
     """One verdict, whose p-value is not yet corrected for the others of its family."""
     evidence = estimates.evidence
     tolerance = tolerance_for(mean_doubt(evidence)) if tolerance is None else float(tolerance)
     gap = bounded(gaps.mean_gap(), lambda: gaps.mean_bounds(gap_level))[0]
-    tests, slope = calibration_tests(evidence), estimates.interval("slope")[0]
+    tests, slope = calibration_tests(evidence, rounding), estimates.interval("slope")[0]
     p_value = tests.combined()
     status = status_of(p_value, gap, tolerance)
 
