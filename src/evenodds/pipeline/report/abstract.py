@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from evenodds._render import counted, listed, percent, significant
 from evenodds.metrics import direction
+from evenodds.pipeline.data.settings import Idx
 from evenodds.pipeline.report.advice import find_harms, find_least_rows
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.settings import RAW
@@ -17,9 +18,11 @@ def write_abstract(run: Run, aims: Sequence[str], findings: Sequence[str]) -> st
 
 
 def _state_aims(run: Run) -> Iterator[str]:
+    data = run.settings.dataset
+    task = ' to tell "{1}" from "{0}"'.format(*data.names) if isinstance(data, Idx) else ""
     shifted = ", on images that were shifted after training" if run.settings.shift else ""
     yield (
-        f"We trained {counted(len(run.models), 'classifier')} on {run.settings.dataset.title}, and "
+        f"We trained {counted(len(run.models), 'classifier')} on {data.title}{task}, and "
         f"tested whether {counted(len(run.methods), 'method')} of calibration can make the "
         f"probabilities more trustworthy{shifted}."
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from evenodds._render import Block, Bullets, Heading, Line, Strong, listed, percent
+from evenodds._render import Block, Bullets, Heading, Line, Strong, counted, listed, percent
 from evenodds.metrics import Audit, direction
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.results.exploring import HeldOut
@@ -45,7 +45,9 @@ def give_advice(run: Run) -> Iterator[Block]:
 
 def _on_checking(run: Run) -> Iterator[tuple[str, str]]:
     helped = [m for m in run.models if any(direction(c) < 0 for c in run.changes[m].values())]
-    text = f"Some method clearly helps {len(helped)} of the {len(run.models)} models here."
+    if not any(run.changes.values()):
+        return
+    text = f"Of {counted(len(run.models), 'model')} here, some method clearly helps {len(helped)}."
     if harms := find_harms(run):
         cases = []
         for method, models in harms.items():

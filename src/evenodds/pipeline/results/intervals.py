@@ -25,9 +25,6 @@ class Intervals:
     def has(self, model: str, method: str) -> bool:
         return method in self.audits.get(model, {})
 
-    def of(self, model: str, method: str, metric: str) -> Interval:
-        return self.audits[model][method].intervals(metrics=(metric,))[metric]
-
     def difference(self, first: tuple[str, str], second: tuple[str, str], metric: str) -> Interval:
         """The first (model, method) minus the second, paired over the validation rows."""
         ours, theirs = (self.audits[model][method] for model, method in (first, second))

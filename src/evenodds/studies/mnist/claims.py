@@ -61,9 +61,12 @@ def _tell_accuracies(found: Outcomes) -> str:
     inside = sum(each.verdict == HOLDS for each in found.values())
     bayes = found.of(BAYES, score("accuracy", RAW))
     _, low, high = (100 * (end or 0) for end in bayes.ours)
+    reach = (
+        "we predict for one more run" if len(bayes.by_run) > 1 else "the luck of the rows allows"
+    )
     return (
-        f"{inside} of the {len(found)} published accuracies lie in the range that we predict for "
-        f"one more run. For naive Bayes as trained, that range is {high - low:.0f} points wide."
+        f"Of the {len(found)} published accuracies, {inside} lie in the range that {reach}. For "
+        f"naive Bayes as trained, that range is {high - low:.0f} points wide."
     )
 
 
@@ -150,7 +153,7 @@ def _check_accuracy_stays() -> Iterator[Check]:
     for model in ALL_MODELS:
         for method in (SIGMOID, ISOTONIC):
             quantity = effect(method, metric="accuracy")
-            yield Check(model, f"the bound {WORDS[method]}", quantity, rule)
+            yield Check(model, f"the change {WORDS[method]}", quantity, rule)
 
 
 def _tell_accuracy_stays(found: Outcomes) -> str:

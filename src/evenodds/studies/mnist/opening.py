@@ -47,5 +47,5 @@ def tabulate_published(run: Run) -> Iterator[Block]:
             ]
         )
     yield TextTable(header, rows)
-    if run.replicates:
-        yield f"Ours are means {run.basis}. Accuracies are before calibration."
+    means = f"Ours are means {run.basis}. " if run.replicates else ""
+    yield f"{means}Accuracies are before calibration; the first appendix has those after it."

@@ -185,6 +185,9 @@ class Mnist(Study):
         settings = self.settings
         if (settings.bins, settings.strategy) != (10, "uniform"):
             yield f"it has {settings.bins} {settings.strategy} bins"
+        split = settings.split
+        if (split.valid, split.calib, settings.balance.scope) != (0.1, 0.1, "all"):
+            yield "it balances or splits the rows otherwise"
         network = settings.models.get(H2O_NET)
         if network and (epochs := network.estimator.get("epochs", 10)) != 10:
             yield f"the H2O network's number of epochs is {epochs:g}, not 10"
