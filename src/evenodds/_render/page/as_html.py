@@ -56,6 +56,7 @@ a { color: #005a8e; }
 nav { font-size: 0.88rem; max-width: 52rem; }
 nav > * { margin-right: 0.8em; display: inline-block; padding: 0.15em 0; }
 details { border-top: 1px solid #e4e4e4; }
+details[open] { padding-bottom: 1em; }
 summary { cursor: pointer; font-weight: 600; padding: 0.55em 0; }
 .badge { font-weight: 600; padding: 0.08em 0.45em; border-radius: 0.3em; background: #e8e8e8;
   -webkit-box-decoration-break: clone; box-decoration-break: clone; }

@@ -14,11 +14,10 @@ from evenodds._render import (
     span,
     word_score,
 )
-from evenodds.pipeline.report.effects import word_change
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.settings import RAW
 
-COLUMNS = {"log_loss": "Log loss", "ece": "ECE", "auc": "AUC", "accuracy": "Accuracy", "f1": "F1"}
+COLUMNS = {"ece": "ECE", "auc": "AUC", "accuracy": "Accuracy", "f1": "F1"}
 
 
 def list_tables(run: Run) -> Iterator[Folded]:
@@ -29,20 +28,26 @@ def list_tables(run: Run) -> Iterator[Folded]:
 
 
 def _tabulate_methods(run: Run) -> Iterator[Block]:
+    def cell(model: str, method: str, metric: str) -> str:
+        return change(run.change(model, method, metric)) if method in run.methods else ""
+
     bins, strategy = run.settings.binning()
     yield (
         f"These are validation scores, {'as means ' if run.replicates else ''}{run.basis}. A "
-        "change is in Brier score, against the uncalibrated scores on the same rows; below zero is "
+        "change is against the uncalibrated scores on the same rows; below zero is "
         f"better. ECE, the expected calibration error, uses {bins} {strategy} bins."
     )
     spread = [f"In {len(run.replicates)} seeds"] if run.replicates else []
+    header = ["Method", "Brier", *spread, "Change", "Log loss", "Change"]
     for model in run.models:
         rows = [
             [
                 method,
                 word_score(run.mean(model, method), 5),
                 *(span(run.values(model, method)) for _ in spread),
-                word_change(run, model, method) if method in run.methods else "",
+                cell(model, method, "brier"),
+                number(run.mean(model, method, "log_loss")),
+                cell(model, method, "log_loss"),
                 *(number(run.mean(model, method, metric)) for metric in COLUMNS),
             ]
             for method in dict.fromkeys([RAW, *run.settings.calibrators])
@@ -50,7 +55,7 @@ def _tabulate_methods(run: Run) -> Iterator[Block]:
         ]
         slope = interval(run.results.evaluation.models[model].slope)
         yield Heading(run.title(model), 3)
-        yield TextTable(["Method", "Brier", *spread, "Change", *COLUMNS.values()], rows)
+        yield TextTable([*header, *COLUMNS.values()], rows)
         yield f"As trained, the validation rows{run.own_seed} give a calibration slope of {slope}."
         for method in run.settings.calibrators:
             if 0 < (count := len(run.values(model, method))) < len(run.replicates):

@@ -30,7 +30,7 @@ def tabulate_models(run: Run) -> Iterator[Block]:
         status = Badge(verdict.status, TONES[verdict.status])
         rows.append([run.title(model), status, *scores, word_score(run.mean(model, RAW))])
         if run.featured:
-            rows[-1].append(word_change(run, model, run.featured))
+            rows[-1].append(_word_change(run, model, run.featured))
     yield TextTable([*header, f"Change after {run.featured}"] if run.featured else header, rows)
     yield (
         'The second column is the verdict of evenodds audit, where "undecided" means that these '
@@ -39,7 +39,7 @@ def tabulate_models(run: Run) -> Iterator[Block]:
     )
 
 
-def word_change(run: Run, model: str, method: str) -> str:
+def _word_change(run: Run, model: str, method: str) -> str:
     found = run.changes[model].get(method)
     return "no fit" if found is None else change(found)
 
@@ -55,9 +55,8 @@ def show_before_and_after(run: Run) -> Iterator[Block]:
         "before_after",
         f"The validation rows{run.own_seed} before calibration{after}. Each point pools rows with "
         "like probabilities, and is larger if they are more; thin bins join their neighbours. "
-        "Bands are 95% intervals of the observed share. Each model has axes of its own, in "
-        "log-odds, which spreads out the confident predictions; what lies beyond is drawn at the "
-        "edge.",
+        "Bands are 95% intervals of the observed share. The axes are in log-odds, which spreads "
+        "out the confident predictions, and what lies beyond them is drawn at the edge.",
     )
     yield from run.figure("errors", _caption_errors(run))
 

@@ -96,16 +96,16 @@ class Run:
         """By model, the change in Brier score from each method that could be fitted."""
         return {
             model: {
-                each: self._change(model, each) for each in self.methods if self.values(model, each)
+                each: self.change(model, each) for each in self.methods if self.values(model, each)
             }
             for model in self.models
         }
 
-    def _change(self, model: str, method: str) -> Interval:
+    def change(self, model: str, method: str, metric: str = "brier") -> Interval:
         if not self.replicates:
-            return self.intervals.difference((model, method), (model, RAW), "brier")
+            return self.intervals.difference((model, method), (model, RAW), metric)
         runs = [each.metrics[model] for each in self.replicates if method in each.metrics[model]]
-        gaps = [(run[method]["brier"] or 0) - (run[RAW]["brier"] or 0) for run in runs]
+        gaps = [(run[method][metric] or 0) - (run[RAW][metric] or 0) for run in runs]
         return mean_interval(gaps, self.settings.split.valid)
 
     def share(self, model: str, method: str) -> float:

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evenodds._render import Block, Folded, Heading, TextTable, change, number, percent, span
+from evenodds._render import (
+    Block,
+    Folded,
+    Heading,
+    TextTable,
+    change,
+    number,
+    percent,
+    significant,
+    span,
+)
 from evenodds.metrics import direction
 from evenodds.pipeline import RAW, Run
 from evenodds.studies.mnist import naive_bayes
@@ -96,11 +106,17 @@ def _explain_auc(run: Run) -> Iterator[str]:
         return
     p = before.rows.scores.probability
     distinct = len(np.unique(p[p < 1e-16]))
+    losses = [
+        (found[RAW]["auc"] or 0) - (found[SIGMOID]["auc"] or 0)
+        for each in run.replicates
+        if SIGMOID in (found := each.metrics[BAYES])
+    ]
+    most = f" The largest loss of AUC in any seed is {significant(max(losses))}." if losses else ""
     yield (
         f"{text}, although a rising curve should keep the order. The cause is rounding. Naive "
         f"Bayes gives {distinct:,} different probabilities below 1e-16, which vanish when the "
         f"line's intercept is added. So {before.distinct_scores:,} different scores "
-        f"become {after.distinct_scores:,}, and tied rows cannot be ranked."
+        f"become {after.distinct_scores:,}, and tied rows cannot be ranked.{most}"
     )
 
 
@@ -137,7 +153,7 @@ def summarise_bayes(runs: list[BayesRun]) -> Iterator[str]:
     if _is_explained(runs):
         yield (
             f"Naive Bayes' accuracy swings from {_accuracies(runs, 'standardised')} between seeds, "
-            "mostly because of rounding error in pixels that are always blank."
+            "mostly because of rounding error in the statistics of blank pixels."
         )
 
 

@@ -145,7 +145,7 @@ class Mnist(Study):
                 *discoveries.tabulate_bayes(self._bayes),
             ],
             figures=list(run.figure("sigmoid_fit", fit)),
-            figures_title="The article's own figures, from our run",
+            figures_title="The article's own figures from our run, and a few more",
         )
 
     def _describe_claims(

@@ -48,7 +48,7 @@ class Synthetic(Study):
             verdicts=[*text.introduce_claims(run, basis), *text.describe_claims(claims)],
             limitations=list(_warn_of_baselines(run)),
             appendices=[text.tabulate_checks(claims)],
-            figures_title="The article's own figures, from our run",
+            figures_title="The article's own figures from our run, and a few more",
         )
 
 
