@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from evenodds._render import TextTable, to_markdown
 from evenodds.pipeline.sweep.losses import COMPARED, summarise_losses
@@ -51,6 +51,10 @@ CASES = {
     # 0.5% and 1.5% for a true 1%: equal in Brier score, and the first wins if events are few.
     "too low against too high, about 10 events": Case(
         1000, (0, 0), level=-4.59512, sharpness=0, shifts=(-0.698185, 0.410528)
+    ),
+    # 32% and 38% for a true 35%.
+    "too low against too high, 400 rows": Case(
+        400, (0, 0), level=logit(0.35), sharpness=0, shifts=tuple(logit([0.32, 0.38]) - logit(0.35))
     ),
     "2 equal, 40 groups of 25": Case(1000, (0.5, 0.5), group=25),
     "6 equal, 12 groups of 50": Case(600, SIX, group=50),
@@ -151,7 +155,7 @@ def judge(ranks, truth):
 
 
 if __name__ == "__main__":
-    repeats, rows = int(sys.argv[1]) if sys.argv[1:] else 1000, []
+    repeats, rows = int(sys.argv[1]) if sys.argv[1:] else 400, []
     for name, case in CASES.items():
         found = count_errors(case, repeats)
         kinds = list(found["brier"])

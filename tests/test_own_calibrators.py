@@ -1,10 +1,12 @@
 import json
+import re
 import sys
 
 import numpy as np
 import polars as pl
 import pytest
 from conftest import simulate
+from projects import ROOT
 from scipy.special import logit
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
@@ -14,6 +16,8 @@ from evenodds._core import EvenoddsError
 from evenodds.calibration import load
 from evenodds.pipeline import Predictions, calibrate, check_calibrators, check_settings
 from evenodds.pipeline.composing import compose_values
+from evenodds.pipeline.sweep.grid import complete_overrides, expand
+from evenodds.pipeline.sweep.plan import plan_jobs
 
 P, Y = simulate(1200)
 CALIB, VALID = slice(600), slice(600, None)
@@ -125,3 +129,17 @@ def test_one_that_is_no_curve_is_not_saved_as_one(settings_with, tmp_path):
 def test_wrong_settings_are_found_before_any_work(settings_with, own, words):
     with pytest.raises(EvenoddsError, match=words):
         check_calibrators(settings_with(**own))
+
+
+def test_the_manuals_example(settings_with, conf):
+    manual = (ROOT / "docs/sweeps.md").read_text()
+    for language, file in (
+        ("python", "my_calibrators.py"),
+        ("yaml", "conf/calibrator/shrunk.yaml"),
+    ):
+        (conf.parent / file).write_text(re.search(f"```{language}\n(.*?)```", manual, re.S)[1])
+    command = re.search("evenodds sweep (.*shrunk.*)", manual)[1]
+    jobs = plan_jobs(expand(complete_overrides(command.split())).points).jobs
+    assert [job.fault for job in jobs] == [None] * 6
+    found = calibrated_by(jobs[2].settings).rows("valid")["shrunk"].scores.score
+    assert found == pytest.approx((P[VALID] + Y[CALIB].mean()) / 2)

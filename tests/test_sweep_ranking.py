@@ -87,6 +87,7 @@ def test_four_events_decide_nothing():
     [
         "6 equal, 100 rows",
         "too low against too high, about 10 events",
+        "too low against too high, 400 rows",
         "2 equal, 40 groups of 25",
         "2 equal, 2 seeds",
     ],

@@ -12,7 +12,12 @@ from hydra.core.override_parser.types import Glob, QuotedString
 from omegaconf import DictConfig, OmegaConf
 
 from evenodds._core import EvenoddsError, progress, say
-from evenodds.pipeline.composing import compose_config, naming_faults, without_null_deletions
+from evenodds.pipeline.composing import (
+    compose_config,
+    naming_faults,
+    resolve,
+    without_null_deletions,
+)
 from evenodds.pipeline.overrides import kept_overrides, key_of
 from evenodds.pipeline.workspace import CONF
 
@@ -145,10 +150,7 @@ class _Composer:
         for choice in later:
             values = _with(values, choice.key.split("."), choice.value)
         with naming_faults():
-            resolved: Any = OmegaConf.to_container(
-                OmegaConf.create(values), resolve=True, throw_on_missing=True
-            )
-        return dict(resolved)
+            return dict(resolve(OmegaConf.create(values)))
 
     def subfolder_of(self, choices: list[Choice], number: int) -> str:
         config = self.compose([each.override for each in choices])[0].copy()

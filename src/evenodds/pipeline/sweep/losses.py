@@ -67,14 +67,16 @@ def summarise_losses(
 
     variances = np.maximum(np.bincount(bins, p - p * p), np.bincount(bins, residuals**2)) * effect
     doubts = np.sqrt(variances[gaps**2 < SURE**2 * variances]) / size
+    # If a sign is wrong, noise that seems to cancel between two candidates counts twice instead.
+    doubt = doubts @ doubts + 3 * doubts.max(initial=0) ** 2
     signs, clipped = np.sign(gaps)[bins], p.clip(EPSILON, 1 - EPSILON)
     losses = {
         "brier": loss(p**2, (1 - p) ** 2),
         "log_loss": loss(-np.log(1 - clipped), -np.log(clipped)),
         "ece": loss(-signs * p, signs * (1 - p))._replace(
-            bias=float(np.sqrt(2 / np.pi) * doubts.sum()), doubt=float(doubts @ doubts)
+            bias=float(np.sqrt(2 / np.pi) * doubts.sum()), doubt=float(doubt)
         ),
     }
-    rarer = min(len(np.unique(dense[labels == side])) for side in (False, True))
+    rarer = min(int(np.count_nonzero(np.bincount(dense, each))) for each in (y, 1 - y))
     shares = np.bincount(blocks, minlength=BLOCKS) / size
     return Design(shares, int(dense.max()) + 1, rarer, float(effect / size)), losses

@@ -1,5 +1,6 @@
 """Processes on this machine, which import the libraries only once between them."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,10 +14,13 @@ from evenodds._core import EvenoddsError, call_when_gone
 
 # A plain fork would do without a second import, but polars' threads do not survive one.
 METHOD = "forkserver" if sys.platform == "linux" else "spawn"
+# New objects between searches for garbage. Imports and Hydra make many, and little of that.
+RARE_COLLECTION = 100_000
 
 
 def warm_up() -> None:
     """Start the workers' imports, which then run while this process composes the jobs."""
+    gc.set_threshold(RARE_COLLECTION)
     if METHOD == "forkserver":
         multiprocessing.set_forkserver_preload(["evenodds.pipeline.sweep.preloaded"])
         forkserver.ensure_running()
