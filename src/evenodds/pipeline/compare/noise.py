@@ -9,8 +9,8 @@ from evenodds._core import Floats
 from evenodds.metrics import simultaneous_reach
 
 LEAST_MULTIPLE = 1.96  # that of a single metric
-# One model has several metrics and calibrators, so the tail must be well under 2.5%. With this one
-# benchmarks/regressions.py finds about 5% of false alarms at worst.
+# One model has several metrics and calibrators, so the tail must be well under 2.5%. This one was
+# chosen by the false alarms that benchmarks/regressions.py counts.
 TAIL = 0.005
 
 
