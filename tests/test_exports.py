@@ -1,6 +1,7 @@
 """SQL and ONNX give what `predict` gives, on the real engines."""
 
 import sqlite3
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -102,6 +103,10 @@ def test_groups_whose_names_stay_text(engine, method):
     calibrator, scores = grouped(method)
     by = [*NAMES, "new", None] * len(scores)
     check(engine, calibrator, scores.repeat(5), by)
+
+
+def test_a_new_group_at_an_extreme_base_rate(engine):
+    check(engine, grouped("isotonic")[0].with_base_rate(1e-9), [0.0, 0.5, 1.0], ["new"] * 3)
 
 
 @pytest.mark.parametrize(
@@ -223,3 +228,10 @@ def test_the_export_command(run, databases):
     assert onnx.load("k.onnx").SerializeToString() == calibrator.to_onnx().SerializeToString()
     with pytest.raises(SystemExit, match="add --force"):
         run("export", "k.json", "--to", "sql", "-o", "k.onnx")
+
+
+def test_onnx_without_its_extra_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    monkeypatch.delitem(sys.modules, "evenodds.calibration._exports.onnx_model", raising=False)
+    with pytest.raises(EvenoddsError, match=r"pip install .evenodds\[onnx\]"):
+        fitted("platt", "probability")[0].to_onnx()

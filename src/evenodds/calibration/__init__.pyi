@@ -9,6 +9,7 @@ from ._classes import (
 from ._columns import FittedColumns as FittedColumns
 from ._curves import Polyline as Polyline
 from ._estimator import Calibrator as Calibrator, NotCalibratedError as NotCalibratedError
+from ._exports import to_onnx as to_onnx, to_sql as to_sql
 from ._families import line as line, separated as separated
 from ._fitted import Fitted as Fitted, unit_share as unit_share
 from ._fitting import (
@@ -33,7 +34,5 @@ from ._matching import (
     positive_column as positive_column,
 )
 from ._method import Method as Method
-from ._onnx import to_onnx as to_onnx
 from ._register import METHODS as METHODS, method_named as method_named
 from ._reversal import is_reversed as is_reversed
-from ._sql import to_sql as to_sql

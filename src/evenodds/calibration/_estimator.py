@@ -12,9 +12,10 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import ClassifierTags
 
-from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, Strategy, as_labels, needs_extra
+from evenodds._core import EvenoddsError, Floats, Rows, ScoreType, Strategy, as_labels
 from evenodds.calibration._classes import ClassRows
 from evenodds.calibration._columns import FittedColumns
+from evenodds.calibration._exports import to_onnx, to_sql
 from evenodds.calibration._fitted import Candidate, Fitted
 from evenodds.calibration._fitting import (
     as_pair,
@@ -27,7 +28,6 @@ from evenodds.calibration._format import load_any, save
 from evenodds.calibration._matching import as_class_labels, column_names, has_columns
 from evenodds.calibration._one_row import is_sequence
 from evenodds.calibration._reversal import is_reversed
-from evenodds.calibration._sql import to_sql
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -285,8 +285,6 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
 
     def to_onnx(self) -> "ModelProto":
         """A model from the doubles `scores` to `probabilities`. It needs the extra `onnx`."""
-        with needs_extra("onnx"):
-            from evenodds.calibration._onnx import to_onnx
         return to_onnx(self._fitted())
 
     def explain(self) -> str:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from evenodds import calibration
-from evenodds._core import EvenoddsError, needs_extra, replacing
+from evenodds._core import EvenoddsError, replacing
 from evenodds.cli._common import check_free
 
 
@@ -18,8 +18,7 @@ def run(options: Namespace) -> None:
         content = f"{calibration.to_sql(fitted, column, dialect, options.by)}\n".encode()
     else:
         _check_onnx_options(options)
-        with needs_extra("onnx"):
-            content = calibration.to_onnx(fitted).SerializeToString()
+        content = calibration.to_onnx(fitted).SerializeToString()
     if options.output == "-":
         sys.stdout.buffer.write(content)
         return

@@ -10,6 +10,7 @@ from evenodds._version import __version__
 from evenodds.calibration import _classes as classes
 from evenodds.calibration._classes.scores import LARGEST_LOGIT, LEAST
 from evenodds.calibration._columns import FittedColumns
+from evenodds.calibration._exports.graph import Graph, Tensor
 from evenodds.calibration._fitted import Fitted
 from evenodds.calibration._formulas import (
     VALID,
@@ -21,7 +22,6 @@ from evenodds.calibration._formulas import (
     formula_of,
     weighted_sum,
 )
-from evenodds.calibration._graph import Graph, Tensor
 from evenodds.calibration._group_names import UNKNOWN, Groups
 
 # Old enough for runtimes from 2022 on.
@@ -74,7 +74,7 @@ class OnnxAlgebra(Algebra):
         return known.where(group.call("Greater", np.int64(UNKNOWN)), otherwise)
 
 
-def to_onnx(fitted: Fitted | FittedColumns) -> ModelProto:
+def build_model(fitted: Fitted | FittedColumns) -> ModelProto:
     """It gives NaN for a row with a score that is not finite, or is no probability."""
     graph = Graph()
     raw, (low, high) = Tensor(graph, SCORES), VALID[fitted.score_type]

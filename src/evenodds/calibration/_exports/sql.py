@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evenodds._core import Axis, EvenoddsError, Floats
-from evenodds.calibration._dialects import Dialect, Exact, dialect_named
+from evenodds.calibration._exports.dialects import Dialect, Exact, dialect_named
 from evenodds.calibration._fitted import Fitted
 from evenodds.calibration._formulas import VALID, Algebra, Axes, Formula, Piece, Value
 from evenodds.calibration._group_names import check_grouping
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SUM, PRODUCT, ATOM = range(3)  # how tightly an expression binds
 BRANCHES = 8  # of one CASE: two would nest deeper than SQLite's parser goes
 WIDEST_LOG_ODDS = 700.0  # PostgreSQL's EXP is an error past the range of doubles
+UNSEEN = 1e-10  # a difference in a probability
 TINIEST, NEGLIGIBLE, DIGITS = 5e-324, 1e-130, 1e-17
 
 
@@ -99,6 +100,8 @@ class SqlAlgebra(Algebra):
         super().__init__(fitted.score_type, fitted.limits)
         self._dialect, self._score = dialect, score
         self._groups = fitted.groups
+        factor = fitted.rate_change.odds_factor if fitted.rate_change else 1.0
+        self._magnification = max(factor, 1 / factor)
 
     def least(self, a: Value, b: Value) -> Value:
         if isinstance(a, Sql) or isinstance(b, Sql):
@@ -172,8 +175,15 @@ class SqlAlgebra(Algebra):
         return self._as_double(self._case("", list(zip(tests, values, strict=True)), 0.0))
 
     def if_known(self, group: Value, known: Value, otherwise: Value) -> Value:
-        """For a new group, the looked-up defaults already leave the common probability."""
-        return known
+        """For a new group the looked-up defaults leave the common probability, but for the floor.
+
+        So it is spelt out again only where a change of base rate would make the floor show.
+        """
+        assert self._groups
+        if self._groups.adjustments.floor * self._magnification < UNSEEN:
+            return known
+        names = (name for code in self._groups.codes.values() for name in self._spell(code))
+        return self._case("", [(f"{group} NOT IN ({', '.join(names)})", otherwise)], known)
 
     def mix(self, first: Value, second: Value, share: Value) -> Value:
         return first * (1.0 - share) + second * share  # which spells each out only once
