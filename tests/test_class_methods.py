@@ -220,6 +220,15 @@ def test_auto_mostly_leaves_calibrated_scores_alone():
     assert left >= 17
 
 
+def test_auto_judges_rounded_scores_as_they_are():
+    logits, labels = draw(400, 30, spread=3)
+    p = softmax(logits, axis=1).round(2)
+    brier = np.square(p / p.sum(axis=1, keepdims=True) - np.eye(30)[labels]).sum(axis=1).mean()
+    fitted = fit("auto", p, labels)
+    assert fitted.candidates[0].brier == pytest.approx(brier)
+    assert excess(fitted.predict(p), logits) < 0.05
+
+
 def test_auto_learns_what_no_matrix_can_and_improves_with_rows():
     def twist(logits):
         twisted = logits.copy()

@@ -37,7 +37,7 @@ class _Stage(NamedTuple):
 
 
 def blend(rows: ClassRows) -> tuple[ClassMap, tuple[Candidate, ...]]:
-    sample, folds = sort_into_folds(rows)
+    sample, folds, origins = sort_into_folds(rows)
     slope, width = inverse_temperature(sample), rows.scores.width
     sample = sample._replace(mass=sample.mass * scale_to_evidence(rows, scaled(slope, width)))
     floor = max(SPREAD / max(sample.size, 1) / width, LEAST_FLOOR)
@@ -47,7 +47,9 @@ def blend(rows: ClassRows) -> tuple[ClassMap, tuple[Candidate, ...]]:
     held = slice(tested[-1].stop)
 
     tempered, bent = _fit_temperature(sample, folds, slope), _fit_bend(sample, folds, slope)
-    stages = (_Stage(Unchanged(), normalise(sample.logits)), tempered, bent)
+    # From the rows themselves, since the sample's logits have raised the exact zeros.
+    unchanged = rows.scores.take(origins[held]).probability.T.astype(np.float32)
+    stages = (_Stage(Unchanged(), unchanged), tempered, bent)
     entries = [
         Entry(name, stage.map, HeldOut.of(stage.probabilities[:, held], sample.labels[held]))
         for name, stage in zip(SHARED, stages, strict=True)

@@ -19,8 +19,11 @@ def class_folds(rows: ClassRows) -> Indices:
     return shuffled_folds(_add_keys(rows, Sample.from_rows(rows)))[0]
 
 
-def sort_into_folds(rows: ClassRows) -> tuple[Sample, list[slice]]:
-    """The cases fold by fold, and where each fold lies. An entry with a count may be in several."""
+def sort_into_folds(rows: ClassRows) -> tuple[Sample, list[slice], Indices]:
+    """The cases fold by fold, where each fold lies, and each case's entry among the rows.
+
+    An entry with a count may be split over several folds.
+    """
     sample = Sample.from_rows(rows)
     keyed = _add_keys(rows, sample)
     table = keyed.table("score")._replace(weight=sample.mass)
@@ -30,7 +33,7 @@ def sort_into_folds(rows: ClassRows) -> tuple[Sample, list[slice]]:
     entries = order[places]
     ends = np.cumsum(np.bincount(folds)).tolist()
     spans = [slice(*span) for span in zip([0, *ends], ends, strict=False) if span[0] < span[1]]
-    return sample.take(entries)._replace(mass=masses[folds, entries]), spans
+    return sample.take(entries)._replace(mass=masses[folds, entries]), spans, entries
 
 
 def _add_keys(rows: ClassRows, sample: Sample) -> Rows:
