@@ -5,13 +5,19 @@ import timeit
 import duckdb
 import numpy as np
 import onnxruntime
+from scipy.special import expit
 from sklearn.isotonic import IsotonicRegression
-from speed_library import sample, seconds
 
 import evenodds
 from evenodds._render.page import TextTable
 
 FITTED_ROWS, SERVED_ROWS, CALLS = 10_000, 1_000_000, 500
+
+
+def sample(rows):
+    rng = np.random.default_rng(rows)
+    z = rng.normal(0, 1.5, rows)
+    return expit(1.8 * z + 0.3), rng.random(rows) < expit(z)
 
 
 def microseconds(predict, row):
@@ -37,7 +43,7 @@ def many_rows(calibrators, peer):
 
     def milliseconds(job, *arguments):
         job(*arguments)
-        return f"{1000 * seconds(job, *arguments):.0f}"
+        return f"{1000 * min(timeit.repeat(lambda: job(*arguments), number=1, repeat=3)):.0f}"
 
     lines = [["scikit-learn's isotonic", milliseconds(peer.predict, scores), "", ""]]
     for name in ("auto", "platt", "isotonic"):
@@ -53,7 +59,7 @@ def many_rows(calibrators, peer):
 
 
 def serving():
-    p, y, _ = sample(FITTED_ROWS)
+    p, y = sample(FITTED_ROWS)
     calibrators = {name: evenodds.Calibrator(name).fit(p, y) for name in evenodds.METHODS}
     peer = IsotonicRegression(out_of_bounds="clip").fit(p, y)
     yield one_row(calibrators, peer)

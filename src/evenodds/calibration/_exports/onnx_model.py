@@ -227,7 +227,7 @@ def _logits(
         return z + u.call("MatMul", fitted.matrix.reshape(-1, width)) if len(fitted.matrix) else z
     centres = fitted.centres.reshape(-1, width)
     squares = (u * u).sum_rows() + u.call("MatMul", -2 * centres.T) + (centres**2).sum(axis=1)
-    bumps = (squares * -float(fitted.sharpness)).clip(-60.0, 0.0).call("Exp")
+    bumps: Tensor = (squares * -float(fitted.sharpness)).clip(-60.0, 0.0).call("Exp")
     return z + bumps.call("MatMul", fitted.heights.reshape(-1, width))
 
 
