@@ -136,6 +136,15 @@ def test_margins_of_any_scale_are_calibrated(scale, offset):
     assert (np.diff(p) > 0).all()
 
 
+@pytest.mark.parametrize(
+    ("margins", "weights"), [([1e200, 1e300, 1e250], None), ([-1, 2, 1], [1, 1e-200, 1e-200])]
+)
+def test_extreme_margins_and_weights_give_probabilities(margins, weights):
+    calibrator = Calibrator(score_type="margin").fit(margins, [0, 1, 1], weights)
+    p = calibrator.predict(margins)
+    assert ((p > 0) & (p < 1)).all()
+
+
 def test_auto_holds_few_bytes_a_row():
     p, y = simulate(1_000_000)
     tracemalloc.start()

@@ -10,7 +10,7 @@ import numpy as np
 from evenodds._core import PROBABILITY_LIMITS, Floats, Rows, Table, logit, sigmoid
 from evenodds.calibration import _families as families
 from evenodds.calibration._cells import Cells, fine_cells
-from evenodds.calibration._curves import Blend, Curve, Identity, Logistic
+from evenodds.calibration._curves import Blend, Curve, Identity, Logistic, Polyline
 from evenodds.calibration._families import Fit, smoothed
 from evenodds.calibration._fitted import Candidate
 from evenodds.calibration._held_out import HeldOut
@@ -59,6 +59,8 @@ class Auto(Method):
 
     def explained(self, rows: Rows) -> tuple[Curve, tuple[Candidate, ...]]:
         fine = fine_cells(rows)
+        if len(fine.x) == 1:  # scores that differ only beyond the limits of the log-odds
+            return Blend(np.ones(1), (Polyline.flat(fine.table().base_rate),), LEAST_FLOOR), ()
         cells = fine.coarsened()
         design_effect = _design_effect(rows, cells)
         size = _evidence(cells) / design_effect
@@ -75,9 +77,8 @@ class Auto(Method):
 
         if shares[0] == 1:
             has_certainty = rows.scores.limits != PROBABILITY_LIMITS  # margins, or exact 0 or 1
-            return Blend(
-                np.ones(1), (Identity(),), floor if has_certainty else LEAST_FLOOR
-            ), candidates
+            floor = floor if has_certainty else LEAST_FLOOR
+            return Blend(np.ones(1), (Identity(),), floor), candidates
         curves = {"uncalibrated": Identity()} | {name: fit.curve for name, fit in fits.items()}
         parts = [
             venn_abers_polyline(fine.table(scale)) if each.name == "steps" else curves[each.name]

@@ -9,6 +9,7 @@ from evenodds._core import Floats, Indices, Rows, Table, entries_at, fine_slots,
 FINE_CELLS = 1 << 16  # of equal count; up to so many rows, each distinct score has its own
 COARSE_CELLS = 256  # of equal count, which the slots of `fine_slots` then divide
 TAIL_MARKS = 128  # narrower cells at each end, where the scores lie far apart
+LEAST_WEIGHT = 1e-100  # its square does not round to zero
 
 
 class Cells(NamedTuple):
@@ -52,13 +53,14 @@ def fine_cells(rows: Rows) -> Cells:
     else:
         order = np.argsort(log_odds)
         x, labels, weight = log_odds[order], rows.labels[order], rows.mass[order]
+        weight.clip(min=LEAST_WEIGHT, out=weight)
         repeats = None if rows.counts is None else rows.counts[order]
         starts = _cell_starts(x, repeats, rows.size)
         counts = np.add.reduceat(np.ones(len(x)) if repeats is None else repeats, starts)
         means = _means(x, weight, starts)
         mass = squares = _sum_by_class(weight, labels, starts)
         if rows.weights is not None:
-            weight *= rows.weights[order]
+            weight *= rows.weights[order].clip(min=LEAST_WEIGHT)
             squares = _sum_by_class(weight, labels, starts)
     # Only exact 0 and 1 lie at the limits.
     low, high = rows.scores.limits

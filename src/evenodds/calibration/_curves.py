@@ -200,8 +200,8 @@ class Blend(Curve):
 
     @property
     def keeps_ranking(self) -> bool:
-        rises = [part.keeps_ranking for part in self.parts]
+        rises = np.array([part.keeps_ranking for part in self.parts])
         never_falls = [
             isinstance(part, Polyline) and (np.diff(part.values) >= 0).all() for part in self.parts
         ]
-        return bool(self.shares @ rises > 0 and np.logical_or(rises, never_falls).all())
+        return bool(self.shares @ rises > 0 and (rises | np.array(never_falls)).all())

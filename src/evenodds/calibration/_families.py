@@ -38,7 +38,8 @@ class Fit(NamedTuple):
 def _fit(curve: Curve, design: Floats, solution: Solution) -> Fit:
     coefficients, hessian = solution
     hessian = hessian + np.diag(1e-10 * hessian.diagonal() + 1e-250)  # features may be collinear
-    variance = (design * np.linalg.solve(hessian, design)).sum(axis=0)
+    with np.errstate(over="ignore"):  # a saturated fit has no information
+        variance = (design * np.linalg.solve(hessian, design)).sum(axis=0)
     return Fit(curve, coefficients @ design, variance.clip(0, 1e100))
 
 

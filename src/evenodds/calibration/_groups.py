@@ -127,7 +127,7 @@ def _worth_of_weights(rows: Rows, p: Floats, group: Indices, count: int) -> Floa
     squares = (rows.labels - p) ** 2
     plain, sandwich = (np.bincount(group, rows.weighted(squares, k), count) for k in (1, 2))
     # A group with no row of the rarer class would misjudge it, so each borrows one from the rest.
-    borrowed = 1 / min(rows.class_sizes)
+    borrowed = 1 / max(min(rows.class_sizes), 1)
     worth = (plain + borrowed * plain.sum()) / (sandwich + borrowed * sandwich.sum())
     return np.asarray(worth, np.float64)
 

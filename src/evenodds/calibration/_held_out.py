@@ -68,8 +68,8 @@ class HeldOut:
             return
         # A cell's rows of one class are alike, so only their number in each fold is drawn. With
         # weights it is their effective number, which the nudge keeps from rounding by chance.
-        sizes = mass**2 / np.maximum(self.cells.squares, 1e-300)
-        sizes = np.maximum(np.rint(sizes + 1e-6), mass > 0).astype(np.int64)
+        effective = mass**2 / np.maximum(self.cells.squares, 1e-300)
+        sizes = np.maximum(np.rint(effective + 1e-6), mass > 0).astype(np.int64)
         rng = np.random.default_rng(0)
         for _ in range(repeats):
             dealt = rng.multinomial(sizes, [1 / FOLDS] * FOLDS).transpose(0, 2, 1)
@@ -81,7 +81,7 @@ class HeldOut:
         right = np.array([1 - p[0], p[1]])
         log_loss, squared_error = -np.vdot(np.log(right), mass), np.vdot((1 - right) ** 2, mass)
         if self.rows.weights is None:
-            return self.scale * np.array([log_loss, squared_error, log_loss])
+            return np.asarray(self.scale * np.array([log_loss, squared_error, log_loss]))
         # Heavy negatives would make a run of light positives look like strong evidence. So each
         # class counts by its effective size, and the odds are tilted to match.
         worth = self.cells.mass.sum(axis=1) / self.cells.squares.sum(axis=1)

@@ -14,8 +14,10 @@ def is_reversed(rows: Rows) -> bool:
     x, weight, positives = rows.pooled("score")
     ranks = (np.cumsum(weight) - weight / 2) / weight.sum() - 0.5
     negatives = weight - positives
+    if not negatives.any():  # their weight is lost in rounding
+        return False
     lead = positives @ ranks / positives.sum() - negatives @ ranks / negatives.sum()
-    variance = weight @ ranks**2 / weight.sum() * sum(1 / size for size in rows.class_sizes)
+    variance = weight @ ranks**2 / weight.sum() * sum(1 / max(size, 1) for size in rows.class_sizes)
     if lead < 0 and rows.clusters is not None:
         residuals = rows.labels - positives.sum() / weight.sum()
         variance *= rows.design_effect(residuals * ranks[np.searchsorted(x, rows.scores.score)])
@@ -30,7 +32,7 @@ def _plainly_rises(rows: Rows) -> bool:
     if rows.mass is not None:
         mass = rows.mass[::step]
         total, above, squares = (np.bincount(labels, x, 2) for x in (mass, mass * is_high, mass**2))
-        if not total.all():
+        if not squares.all():
             return False
         negatives_above, positives_above = above / total
         return bool(positives_above > negatives_above + 1.5 * np.sqrt((squares / total**2).sum()))

@@ -54,7 +54,7 @@ def _expand(cells: Table, pivot: float, group: Indices, effects: Floats) -> tupl
     p = sigmoid(pivot + effects[0][group] + x)
     residual, variance = cells.positives - cells.weight * p, cells.weight * p * (1 - p)
     terms = (residual, residual * x, variance, variance * x, variance * x * x)
-    sums = np.array([np.bincount(group, term, effects.shape[1]) for term in terms])
+    sums = np.array([np.bincount(group, term, effects.shape[1]) for term in terms], float)
     return sums[:2] + sums[2:4] * effects[0] + sums[3:] * effects[1], sums[2:]
 
 
