@@ -194,3 +194,12 @@ def test_one_report_in_python(tmp_path):
     assert result.verdict().status.capitalize() in result._repr_html_()
     assert result.plot(Figure().subplots()).get_xlim()[1] < 0.15
     assert Scenario(2000, spread=20).audit(0).plot(Figure().subplots()).get_xscale() == "logit"
+
+
+def test_equal_errors_on_either_side_of_a_rare_rate_seldom_get_a_winner():
+    chance = 0.0
+    for events in range(1, 30):
+        low, high = (audit([1, 0], [p, p], counts=[events, 1000 - events]) for p in (0.005, 0.015))
+        change = low.difference(high, metrics=("ece",))["ece"]
+        chance += binom.pmf(events, 1000, 0.01) * (not change.low <= 0 <= change.high)
+    assert chance < 0.05

@@ -141,6 +141,8 @@ class Estimates:
             return Interval(change, *spread.around(change, quantile))
         # Where a gap's sign is in doubt, its noise need not cancel, and can raise either ECE.
         doubts = np.append(self.gaps.doubts, other.gaps.doubts)
-        reach = allowance(spread.variance + float(doubts @ doubts), self.evidence.step, quantile)
+        # If a sign is wrong, that noise counts twice, and its variance four times: allow for one.
+        doubt = float(doubts @ doubts + 3 * doubts.max(initial=0) ** 2)
+        reach = allowance(spread.variance + doubt, self.evidence.step, quantile)
         low, high = change - reach - self.gaps.bias(), change + reach + other.gaps.bias()
         return Interval(change, low, high)
