@@ -78,15 +78,20 @@ def _draw(comparison: Comparison, panels: Panels) -> Figure:
         top=0.55 + 0.19 * -(-len(labels) // across),
     )
     if below:  # room for the turned labels of the last row
-        figure.set_figheight(height := figure.get_figheight() + below)
-        spacing = axes[0, 0].get_gridspec()
-        spacing.update(bottom=(0.55 + below) / height)
+        old, spacing = figure.get_figheight(), axes[0, 0].get_gridspec()
+        figure.set_figheight(old + below)
+        bottom, top = (
+            (side * old + below) / (old + below) for side in (spacing.bottom, spacing.top)
+        )
+        spacing.update(bottom=bottom, top=top)
         for ax in axes.flat:
             ax.set_subplotspec(ax.get_subplotspec())
     handles = {}
     for ax, (title, lines) in zip(axes.flat, panels.items(), strict=False):
         for label, contest in lines.items():
             handles[label] = _draw_contest(ax, contest, places, *looks[label])
+            if comparison.keys[0] in (MODEL, METHOD):  # which have no order
+                handles[label].set_linestyle("")
         ax.set_xticks([places[each] for each in ticks], [each[-24:] for each in ticks])
         ax.tick_params("x", labelrotation=90 if is_turned else 0)
         ax.yaxis.set_major_locator(MaxNLocator(3))

@@ -165,9 +165,9 @@ def _notes(request: Request, sweep: Sweep, comparisons: list[Comparison]) -> Ite
     contests = [each for found in comparisons for each in found.contests if not each.obstacle]
     if contests:
         yield (
-            "Lower is better. With each value but the lowest stands the 95% interval of its difference "
-            "from the lowest, which allows for picking the lowest of many on the same rows. "
-            '"best" has beaten all others, and "tied" cannot be told from the lowest.'
+            "Lower is better. With each value but the lowest stands the 95% interval of its "
+            "difference from the lowest, which allows for picking the lowest of many on the same "
+            'rows. "best" has beaten all others, and "tied" cannot be told from the lowest.'
         )
     if unpaired := [c.keys[0] for c in comparisons if not all(x.is_paired for x in c.contests)]:
         yield (
