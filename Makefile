@@ -41,7 +41,8 @@ renew: setup
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
 	$(AGAIN) compose fetch balance split calibrate evaluate explore \
 		studies/synthetic/dvc.yaml:compose studies/synthetic/dvc.yaml:report \
-		studies/dvc.yaml:compose studies/dvc.yaml:seeds studies/dvc.yaml:naive_bayes
+		studies/dvc.yaml:compose studies/dvc.yaml:seeds studies/dvc.yaml:naive_bayes \
+		studies/dvc.yaml:rotation
 	$(AGAIN) compose figures report
 
 carry: setup

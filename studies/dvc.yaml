@@ -40,3 +40,19 @@ stages:
     params: [studies/fingerprints.json: [naive_bayes]]
     outs:
       - reports/naive_bayes.json: *in_git
+
+  train_rotation:
+    wdir: ..
+    cmd: python -m evenodds.stages side_train --of rotation
+    params: [studies/keys.json: [rotation]]
+    outs:
+      - studies/rotation/predictions: *in_git
+      - studies/rotation/training.json: *in_git
+
+  rotation:
+    wdir: ..
+    cmd: python -m evenodds.stages side_report --of rotation
+    deps: [studies/rotation/predictions]
+    params: [studies/fingerprints.json: [rotation]]
+    outs:
+      - reports/rotation.json: *in_git

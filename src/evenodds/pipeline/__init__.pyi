@@ -3,7 +3,7 @@ from .composing import check_settings as check_settings, compose_values as compo
 from .data.features import LABEL as LABEL, Encoder as Encoder
 from .data.keys import dataset_key as dataset_key
 from .data.own import feature as feature
-from .data.settings import Idx as Idx, OwnTable as OwnTable, Simulated as Simulated
+from .data.settings import Idx as Idx, OwnTable as OwnTable, Shift as Shift, Simulated as Simulated
 from .data.steps import (
     balance as balance,
     fetch as fetch,
