@@ -41,15 +41,17 @@ def solve(
     quadratic = np.zeros((len(start), len(start))) if penalty is None else penalty
     rarer = min(positives.sum(), weight.sum() - positives.sum())
 
+    parts = [slice(first, first + CHUNK) for first in range(0, len(weight), CHUNK)]
+
     def loss(b: Floats) -> float:
-        return log_loss_sum(b @ design, weight, positives) + float(b @ quadratic @ b) / 2
+        losses = (log_loss_sum(b @ design[:, at], weight[at], positives[at]) for at in parts)
+        return sum(losses) + float(b @ quadratic @ b) / 2
 
     floor = np.full(len(start), -np.inf) if lower is None else lower
     b: Floats = np.maximum(start, floor)
     for _ in range(MAX_STEPS):
         gradient, hessian = quadratic @ b, quadratic.copy()
-        for first in range(0, len(weight), CHUNK):
-            part = slice(first, first + CHUNK)
+        for part in parts:
             features = design[:, part]
             p = sigmoid(b @ features)
             expected = weight[part] * p
@@ -60,7 +62,7 @@ def solve(
         if gain <= tolerance * rarer:
             return Solution(np.maximum(b + step, floor), hessian)
         # A step that moves no log-odds by more than 1 always lowers the loss (Bach, 2010).
-        if (reach := np.abs(step @ design).max()) > 1:
+        if (reach := max(np.abs(step @ design[:, part]).max() for part in parts)) > 1:
             before = loss(b)
             while reach > 1 and not loss(b + step) <= before - 1e-4 * gain:
                 step *= 0.25

@@ -72,8 +72,10 @@ class Scores:
 
     @cached_property
     def log_odds(self) -> Floats:
-        raw = self.score if self.score_type == "margin" else logit(self.score)
-        return raw.clip(*self.limits)
+        if self.score_type == "margin":
+            return self.score.clip(*self.limits)
+        limits, raw = self.limits, logit(self.score)
+        return raw.clip(*limits, out=raw)
 
     @cached_property
     def asinh_log_odds(self) -> Floats:
@@ -215,10 +217,11 @@ class Rows:
         classes = [x.take(np.flatnonzero(member)) for member in (~self.labels, self.labels)]
         for values in classes:
             values.sort()
-        both = np.concatenate(classes)
-        order = np.argsort(both, kind="stable")
-        positives = (order >= len(classes[0])).astype(float)
-        return pool(Table(both.take(order), np.ones(len(x)), positives))
+        negatives, both = len(classes[0]), np.concatenate(classes)
+        del classes, values  # each of these arrays is as long as the rows
+        is_positive = np.argsort(both, kind="stable") >= negatives
+        both.sort(kind="stable")
+        return pool(Table(both, np.ones(len(x)), is_positive.astype(float)))
 
 
 def _unless_ones(values: Floats | None) -> Floats | None:

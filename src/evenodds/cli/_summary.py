@@ -8,15 +8,16 @@ from pathlib import Path
 from evenodds._core import read_json
 from evenodds._render import TextTable, number, to_text
 from evenodds.pipeline import METRICS_FILE, REPORT, SUMMARY, Metrics, git, require_reported
-from evenodds.pipeline.compare import WORKSPACE, Revision
+from evenodds.pipeline.compare import WORKSPACE, read_side
 
 TOLERANCE = 1e-6
 
 
 def run(options: Namespace) -> None:
     folder = Path(options.reports)
-    _, results, provenance = Revision.read(WORKSPACE, options.reports)
-    require_reported(folder, provenance)
+    side = read_side(WORKSPACE, folder)
+    results = side.results
+    require_reported(folder, side.provenance)
     summary = read_json(folder / SUMMARY)
     header = list(dict.fromkeys(key for values in summary.values() for key in values))
     rows = [

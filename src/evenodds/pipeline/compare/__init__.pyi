@@ -8,7 +8,6 @@ from .page import (
     describe_moves as describe_moves,
     list_moves as list_moves,
 )
-from .revisions import Revision as Revision
 from .seeds import read_given_seeds as read_given_seeds
 from .sides import WORKSPACE as WORKSPACE, Side as Side, read_side as read_side
 from .snapshots import find_commit as find_commit

@@ -1,10 +1,8 @@
 """The figure of calibration error against the angle of rotation."""
 
 from evenodds._render import PALETTE, Figure, grid, styled
-from evenodds.pipeline import RAW
-
-# By the model's title, then the calibrator, then the angle.
-Errors = dict[str, dict[str, dict[int, float]]]
+from evenodds.pipeline import RAW, Settings
+from evenodds.studies.mnist.rotation import RotationRun
 
 NAMED = {
     RAW: {"label": "as trained", "color": "black", "linestyle": "--", "marker": "s"},
@@ -14,18 +12,23 @@ OTHER = {"label": "other calibrators", "color": "#BBBBBB", "linewidth": 0.9, "zo
 
 
 @styled
-def draw_rotation(errors: Errors, columns: int) -> Figure:
-    rows = -(-len(errors) // columns)
-    figure, axes = grid(rows, columns, width=1.5, gap=(0.45, 0.75), top=0.65)
-    for unused in axes.flat[len(errors) :]:
+def draw_rotation(settings: Settings, runs: list[RotationRun], *, narrow: bool = False) -> Figure:
+    models, angles = runs[0].scores, [each.angle for each in runs]
+    columns = min(len(models), 2 if narrow else 5)
+    figure, axes = grid(-(-len(models) // columns), columns, width=1.5, gap=(0.45, 0.75), top=0.65)
+    for unused in axes.flat[len(models) :]:
         unused.remove()
-    top = max(max(line.values()) for each in errors.values() for line in each.values())
+    top = max(
+        score.ece for each in runs for model in each.scores.values() for score in model.values()
+    )
     lines = {}
-    for ax, (title, methods) in zip(axes.flat, errors.items(), strict=False):
-        for method, line in methods.items():
+    for ax, (model, methods) in zip(axes.flat, models.items(), strict=False):
+        for method in methods:
             style = NAMED.get(method, OTHER)
-            (lines[style["label"]],) = ax.plot(list(line), list(line.values()), **style)
-        ax.set(title=title, xlabel="Rotation, degrees", xticks=list(line), ylim=(0, 1.05 * top))
+            errors = [each.scores[model][method].ece for each in runs]
+            (lines[style["label"]],) = ax.plot(angles, errors, **style)
+        ax.set(xlabel="Rotation, degrees", xticks=angles, ylim=(0, 1.05 * top))
+        ax.set_title(settings.title(model))
     for ax in axes[:, 0]:
         ax.set_ylabel("ECE")
     figure.legend(lines.values(), lines.keys(), loc="upper center", ncols=3)

@@ -21,8 +21,9 @@ from evenodds.studies import _claim_text as text, _rules as rules
 from evenodds.studies._claims import CLAIMS_FILE, Judgement, Judgements, judge
 from evenodds.studies._experiment import Experiment
 from evenodds.studies._study import Study
-from evenodds.studies.mnist import discoveries, naive_bayes, opening, seeds, sigmoid_form
+from evenodds.studies.mnist import discoveries, naive_bayes, opening, rotation, seeds, sigmoid_form
 from evenodds.studies.mnist.claims import BAYES, CLAIMS, FOREST, H2O_NET, SIGMOID
+from evenodds.studies.mnist.rotation_text import describe_rotation
 
 if TYPE_CHECKING:
     from evenodds.pipeline import Drawings
@@ -55,7 +56,7 @@ class Mnist(Study):
         found: list[Experiment] = [seeds.Seeds(self.settings)]
         if BAYES in self.settings.models:
             found.append(naive_bayes.NaiveBayes(self.settings))
-        return found
+        return [*found, rotation.Rotation(self.settings)]
 
     def quoted(self) -> dict[str, Any]:
         return self._quoted
@@ -77,6 +78,10 @@ class Mnist(Study):
     def _bayes(self) -> list[naive_bayes.BayesRun]:
         return [naive_bayes.BayesRun(**each) for each in self._quoted.get("naive_bayes") or []]
 
+    @cached_property
+    def _rotation(self) -> list[rotation.RotationRun]:
+        return [rotation.RotationRun(**each) for each in self._quoted.get("rotation") or []]
+
     def run(self) -> Run:
         return Run(self.settings, self.workspace, self._seeds)
 
@@ -96,6 +101,7 @@ class Mnist(Study):
         # Only here, since `compose` loads this module too, and matplotlib is slow to import.
         from evenodds.pipeline import GRID, with_narrow
         from evenodds.studies.mnist import figures
+        from evenodds.studies.mnist.rotation_figure import draw_rotation
 
         found: Drawings = {}
         if forms := self._vary_forms(run):
@@ -108,6 +114,8 @@ class Mnist(Study):
             found["sigmoid_fit"] = partial(figures.draw_sigmoid_fit, result, fits, GRID)
         if self._bayes:
             found |= with_narrow("naive_bayes", figures.draw_bayes, self._bayes)
+        if self._rotation:
+            found |= with_narrow("rotation", draw_rotation, self.settings, self._rotation)
         return found
 
     def additions(self, run: Run, claims: dict[int, Judgement]) -> Additions:
@@ -136,6 +144,7 @@ class Mnist(Study):
             discoveries=[
                 *discoveries.describe_sigmoid(run, forms),
                 *discoveries.describe_bayes(run, self._bayes),
+                *describe_rotation(run, self._rotation),
             ],
             verdicts=list(self._describe_claims(run, claims, second)),
             limitations=LIMITATIONS,

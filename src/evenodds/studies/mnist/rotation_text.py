@@ -1,0 +1,48 @@
+"""The report's section on rotated images."""
+
+from collections.abc import Iterator
+
+from evenodds._render import Block, Folded, Heading, TextTable, listed, number, span
+from evenodds.pipeline import RAW, Run
+from evenodds.studies.mnist.rotation import RotationRun
+
+
+def describe_rotation(run: Run, runs: list[RotationRun]) -> Iterator[Block]:
+    if not runs or RAW not in run.settings.calibrators or len(run.settings.calibrators) < 2:
+        return
+    upright, *rotated = runs
+    methods = [name for name in run.settings.calibrators if upright.mean(name, "ece") is not None]
+    fitted = [name for name in methods if name != RAW]
+    yield Heading("Calibration under rotation")
+    yield (
+        "A calibrator assumes that new rows are like those that it was fitted to. Here the models "
+        f"and calibrators of seed {run.settings.seed} saw only upright images, and the validation "
+        f"images are then rotated by {listed(each.angle for each in rotated)} degrees. "
+        + " ".join(_summarise(each, fitted) for each in (upright, rotated[0], rotated[-1]))
+    )
+    yield from run.figure(
+        "rotation",
+        "Calibration error (ECE) on the validation images as they are rotated. Each grey line is "
+        "one calibrator, fitted to upright images.",
+    )
+    rows = [
+        [
+            name,
+            *(f"{number(e.mean(name, 'ece'), 3)}; {number(e.mean(name, 'brier'))}" for e in runs),
+        ]
+        for name in methods
+    ]
+    table = TextTable(["Calibrator", *(f"{each.angle} degrees" for each in runs)], rows)
+    yield Folded("Each calibrator's ECE and Brier score, as means over the models", [table])
+
+
+def _summarise(found: RotationRun, fitted: list[str]) -> str:
+    scores = [each[name] for each in found.scores.values() for name in fitted]
+    where = f"At {found.angle} degrees" if found.angle else "Upright"
+    return (
+        f"{where}, the models' mean accuracy is {found.mean(RAW, 'accuracy'):.1%} and their mean "
+        f"ECE is {number(found.mean(RAW, 'ece'), 3)} as trained, and "
+        f"{span((found.mean(name, 'ece') or 0 for name in fitted), 3)} after the calibrators; the "
+        f"audit finds {sum(each.is_miscalibrated for each in scores)} of the {len(scores)} pairs "
+        "of model and calibrator miscalibrated."
+    )
