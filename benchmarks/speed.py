@@ -1,16 +1,18 @@
 """Every timing, beside its peer: `python benchmarks/speed.py [PART ...]` on an idle machine.
 
-The parts are methods, metrics, models, commands, stages, reruns and study.
-The last trains everything three times, and is over half of the time.
+The last of the parts trains everything three times, and is over half of the time.
 """
 
 import sys
 
 import speed_commands
+import speed_history
 import speed_library
 import speed_models
 import speed_pipeline
+import speed_serving
 import speed_stages
+import speed_sweep
 
 from evenodds._render.page import Heading, to_markdown
 
@@ -18,9 +20,12 @@ PARTS = {
     "methods": speed_library.methods,
     "metrics": speed_library.metrics,
     "models": speed_models.models,
+    "serving": speed_serving.serving,
     "commands": speed_commands.commands,
     "stages": speed_stages.stages,
     "reruns": speed_pipeline.reruns,
+    "sweep": speed_sweep.sweep,
+    "history": speed_history.history,
     "study": speed_pipeline.study,
 }
 

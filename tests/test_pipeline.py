@@ -203,11 +203,11 @@ def test_a_side_study_is_quoted_while_current_and_force_retrains_it(project):
     seeds = {f"{seed}/logistic_regression" for seed in range(10)}
     assert project.repro("studies/dvc.yaml:seeds")[1] == seeds - {"0/logistic_regression"}
     project.repro()
-    assert "In 10 seeds" in (project.root / "reports/README.md").read_text()
+    assert "judged over 10 seeds" in (project.root / "reports/README.md").read_text()
     assert project.repro("--force", "studies/dvc.yaml:seeds")[1] == seeds
     project.edit("conf/config.yaml", "bins: 10", "bins: 5")
     project.repro()
-    assert "In 10 seeds" not in (project.root / "reports/README.md").read_text()
+    assert "judged over 10 seeds" not in (project.root / "reports/README.md").read_text()
     assert "seeds.json is out of date" in project.run("evenodds", "check", fails=True)
 
 

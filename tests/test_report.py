@@ -101,7 +101,7 @@ def test_results_of_other_settings_are_not_quoted(project):
     project.edit("conf/experiment/synthetic.yaml", "bins: 8", "bins: 9")
     project.repro("--force", "--single-item", "report")
     report = (project.root / "reports/README.md").read_text()
-    assert "no results for these settings and this code: seeds and naive_bayes" in report
+    assert "no results for these settings and this code: seeds, naive_bayes and rotation" in report
     assert "Of 8 claims" in report
     assert "judged on one run" in report
     assert "10 seeds" not in report

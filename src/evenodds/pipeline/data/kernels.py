@@ -18,6 +18,7 @@ def repeatable_environment(threads: int = 1) -> dict[str, str]:
     fixed = {f"{name}_THREADS": str(threads) for name in THREADED}
     if platform.machine().lower() in ("x86_64", "amd64"):
         fixed["OPENBLAS_CORETYPE"] = "Nehalem"
+    fixed["OMP_WAIT_POLICY"] = "PASSIVE"  # threads that spin would crawl on a busy machine
     fixed |= {"CUDA_VISIBLE_DEVICES": "-1", "KERAS_BACKEND": "tensorflow", "PYTHONHASHSEED": "0"}
     path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
     return os.environ | fixed | {"PYTHONPATH": path}

@@ -20,6 +20,7 @@ def describe_rotation(run: Run, runs: list[RotationRun]) -> Iterator[Block]:
         f"images are then rotated by {listed(each.angle for each in rotated)} degrees. "
         + " ".join(_summarise(each, fitted) for each in (upright, rotated[0], rotated[-1]))
     )
+    yield _name_the_harmed(run, rotated[-1], fitted)
     yield from run.figure(
         "rotation",
         "Calibration error (ECE) on the validation images as they are rotated. Each grey line is "
@@ -34,6 +35,21 @@ def describe_rotation(run: Run, runs: list[RotationRun]) -> Iterator[Block]:
     ]
     table = TextTable(["Calibrator", *(f"{each.angle} degrees" for each in runs)], rows)
     yield Folded("Each calibrator's ECE and Brier score, as means over the models", [table])
+
+
+def _name_the_harmed(run: Run, found: RotationRun, fitted: list[str]) -> str:
+    harmed = [
+        run.settings.title(model)
+        for model, scores in found.scores.items()
+        if all(scores[name].ece > scores[RAW].ece for name in fitted)
+    ]
+    advice = "When the rows change, audit again, and fit the calibrator to rows like the new ones."
+    if not harmed:
+        return advice
+    return (
+        f"At {found.angle} degrees every calibrator leaves a larger ECE than no calibration for: "
+        f"{listed(harmed)}. {advice}"
+    )
 
 
 def _summarise(found: RotationRun, fitted: list[str]) -> str:
