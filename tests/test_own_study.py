@@ -263,7 +263,7 @@ def test_compare_finds_a_real_regression_in_an_experiment(own):
 
 def test_compare_reads_reports_of_format_version_1(own):
     shutil.copytree(ROOT / "tests/fixtures/reports-v1", own.root / "reports", dirs_exist_ok=True)
-    output = own.run("evenodds", "compare", "workspace", "HEAD", "--html", "page.html")
+    output = own.run("evenodds", "compare", "workspace", "HEAD", "--all", "--html", "page.html")
     assert "Added: the model random_forest." in output
     then = own.json("reports/metrics.json")["linear_svm"]["platt"]["brier"]
     assert re.search(rf"linear_svm +platt +brier +{then:.5f} ", output)
