@@ -2,6 +2,7 @@
 dataset:
   kind: idx
   title: Fashion-MNIST
+  credit: Fashion-MNIST is by Han Xiao, Kashif Rasul and Roland Vollgraf, of Zalando (MIT licence).
   digit_names: [T-shirt, trouser, pullover, dress, coat, sandal, shirt, sneaker, bag, boot]
   positive: [6]
   negative: null # null is every other label

@@ -2,6 +2,7 @@
 dataset:
   kind: idx
   title: MNIST
+  credit: MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA 3.0).
   positive: [0, 2, 4, 6, 8]
   negative: null # null is every other digit; for 3 against 8, set positive: [3] and negative: [8]
   folder: data/mnist # tried before the mirrors

@@ -17,7 +17,7 @@ READERS = {
     "openml": "evenodds.pipeline.data.screening",
 }
 # The checksums settle which images are read, wherever they come from.
-COSMETIC = {"title", "class_names", "digit_names", "folder", "mirrors"}
+COSMETIC = {"title", "credit", "class_names", "digit_names", "folder", "mirrors"}
 
 
 def source_digest(dataset: Dataset) -> str:

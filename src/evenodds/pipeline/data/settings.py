@@ -25,6 +25,7 @@ class Idx(Section):
 
     kind: Literal["idx"]
     title: str
+    credit: str | None = None  # a sentence for the report
     folder: str | None
     mirrors: list[str]
     checksums: dict[str, str]

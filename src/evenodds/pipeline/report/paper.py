@@ -40,7 +40,7 @@ def write_paper(run: Run, provenance: Provenance, added: Additions) -> list[Bloc
         Contents(),
         Heading("The task"),
         *setup.describe_task(run),
-        *added.sources,
+        *(added.sources or setup.credit_data(run)),
         *(added.table or effects.tabulate_models(run)),
         *effects.show_before_and_after(run),
         *effects.compare_methods(run),

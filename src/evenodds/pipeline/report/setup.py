@@ -93,6 +93,11 @@ def _note_scores(run: Run) -> Iterator[str]:
             yield f"For {listed(titles)}, {listed(names)} {verb} {meaning}."
 
 
+def credit_data(run: Run) -> Iterator[Block]:
+    if isinstance(run.settings.dataset, Idx) and run.settings.dataset.credit:
+        yield run.settings.dataset.credit
+
+
 def describe_provenance(run: Run, record: Provenance) -> Iterator[Block]:
     dataset = run.settings.dataset
     yield (
