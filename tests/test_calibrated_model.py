@@ -104,8 +104,6 @@ def test_errors_name_the_cure():
         CalibratedModel(svm()).fit(X, Y).train(X, Y).predict(X)
     with pytest.raises(EvenoddsError, match="Use the same labels"):
         CalibratedModel(svm().fit(X, WORDS)).calibrate(X, Y)
-    with pytest.raises(EvenoddsError, match="3 classes"):
-        CalibratedModel(svm().fit(X, np.arange(3000) % 3)).predict_proba(X, calibrated=False)
 
 
 def test_a_raw_audit_scores_the_positive_class_before_calibration():
@@ -220,7 +218,7 @@ def test_bad_settings(settings, message):
     ("rows", "message"),
     [
         ({"y": Y[:-1]}, "lengths differ"),
-        ({"y": np.arange(3000) % 3}, "Only binary"),
+        ({"y": np.arange(3000) / 7}, "continuous"),
         ({"y": np.where(Y, 1, np.nan)}, "without a label"),
         ({"y": pd.Series(WORDS).where(Y == 1)}, "without a label"),
         ({"y": Y * 0}, "one class"),

@@ -65,7 +65,7 @@ def test_what_cannot_be_told_is_refused():
 @pytest.mark.parametrize(
     ("function", "message"),
     [
-        (lambda rows: rows, "3 outputs"),
+        (lambda rows: rows[:, :, None] * rows[:, None], r"shape \(3, 3\)"),
         (lambda rows: margin(rows)[:99], "lengths differ"),
         (lambda rows: np.where(Y, np.nan, MARGIN), "is NaN"),
         (lambda rows: {"score": 1}, "returns a dict"),

@@ -133,3 +133,22 @@ def test_folds_of_an_h2o_frame_and_nothing_left_in_the_cluster():
     with pytest.raises(EvenoddsError, match="lack the columns"):
         model.predict(X)
     assert keys() - before == {model.models_[0].model_id}
+
+
+@slow
+def test_a_dozen_classes_keep_their_order():
+    labels = np.digitize(X[:, 0], np.quantile(X[:, 0], np.arange(1, 12) / 12)) * 5
+    labels[7] = 7  # a class that some fold lacks
+    table = pd.DataFrame({"a": X[:, 0].round(4)})
+    model = CalibratedModel(Trees(ntrees=3, min_rows=2), "temperature", cv=2).fit(table, labels)
+    assert model.score(table, labels) > 0.8
+
+    frame = h2o.H2OFrame(table.assign(y=labels))
+    frame["y"] = frame["y"].asfactor()
+    trained = Trees(ntrees=3, min_rows=2).train(y="y", training_frame=frame)
+    kept = labels != 7
+    model = CalibratedModel(trained, "temperature").calibrate(table[kept], labels[kept])
+    assert model.classes_.tolist() == sorted(set(labels))
+    names, *rows = trained.predict(frame).as_data_frame(use_pandas=False)
+    columns = [names.index(f"p{label}") for label in model.classes_]
+    assert_allclose(raw(model, table), np.array(rows, float)[:, columns])

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from evenodds._core import EvenoddsError, ScoreType
 from evenodds.models._features import count_rows, take
@@ -16,16 +16,24 @@ from evenodds.models._features import count_rows, take
 Vector: TypeAlias = NDArray[Any]
 OnProgress: TypeAlias = Callable[[float], None]
 
+LARGEST = 1e300  # an infinite logit counts as this
+
 
 class Prediction(NamedTuple):
-    """The chance of the second class, and its log-odds or margin if the model can give them."""
+    """The chance of the second class, and its log-odds or margin if the model can give them.
+
+    For three or more classes, both have a column for each class, and the second holds logits.
+    """
 
     probability: Vector
     log_odds: Vector | None = None
 
     @classmethod
     def from_log_odds(cls, log_odds: Vector) -> Self:
-        return cls(expit(log_odds.astype(float)), log_odds.astype(float))
+        margins = log_odds.astype(float)
+        if margins.ndim == 1:
+            return cls(expit(margins), margins)
+        return cls(softmax(margins.clip(-LARGEST, LARGEST), axis=1), margins)
 
     def score(self, score_type: str) -> Vector:
         """What a calibrator of that score type takes."""
@@ -146,10 +154,13 @@ class Adapter(Scorer):
         return self._classes
 
     def _numbered(self, labels: Vector) -> Vector:
-        """Labels as 0 and 1, for a library that would not remember their names."""
-        classes, target = np.unique(labels, return_inverse=True)
-        self._classes = classes.tolist()
-        return target
+        """Labels as 0, 1, ..., for a library that would not remember their names."""
+        if self._classes is None:
+            self._classes = np.unique(labels).tolist()
+        return np.asarray(np.searchsorted(np.array(self._classes, labels.dtype), labels))
+
+    def expect(self, classes: Vector) -> None:
+        """Hear of all the classes before training on rows that may lack some."""
 
     @abstractmethod
     def fit(

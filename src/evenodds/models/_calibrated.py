@@ -13,24 +13,31 @@ from sklearn.utils import column_or_1d, get_tags
 from sklearn.utils.metadata_routing import UNUSED
 
 from evenodds._core import EvenoddsError, Floats, ScoreType, unknown
-from evenodds.calibration import METHODS, Calibrator, NotCalibratedError
-from evenodds.metrics import Audit, audit
+from evenodds.calibration import NotCalibratedError
+from evenodds.metrics import Audit, ClassAudit, audit
 from evenodds.models._adapter import Adapter, Part, Prediction, Scorer, Vector
-from evenodds.models._calibrators import SCIKIT_LEARN, scores_of
-from evenodds.models._classes import Classes, as_column, distinct
+from evenodds.models._calibrators import (
+    AnyCalibrator,
+    calibrated_chance,
+    check_fits_classes,
+    check_method,
+    scores_of,
+)
+from evenodds.models._classes import Classes, as_column
 from evenodds.models._features import as_indexable, check_names, check_width, column_names
-from evenodds.models._members import Sample, calibrate_members, cross_fit, predict_positive
+from evenodds.models._many_classes import AnyClasses, ManyClasses, classes_of
+from evenodds.models._members import Sample, calibrate_members, cross_fit
 from evenodds.models._register import wrap
 from evenodds.models._routing import make_router, route
-from evenodds.models._splits import is_fold_count, make_splits, runs_forward
-from evenodds.models._training import Trainer
+from evenodds.models._splits import Split, is_fold_count, make_splits, runs_forward
+from evenodds.models._training import Trainer, own_prediction
 
 LEARNT = ("adapters_", "calibrators_", "classes_", "n_features_in_", "feature_names_in_")
 REMEMBERED = ("_source", "_known_classes", "_mirrors_margin")
 
 
 class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
-    """A binary classifier whose probabilities are calibrated.
+    """A classifier, of two classes or more, whose probabilities are calibrated.
 
     Either `calibrate` a trained model on held-out rows (after `train`, if it is untrained), or
     `fit`, which does both by cross-validation. Training always works on a copy of the model.
@@ -42,19 +49,20 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         XGBoost, CatBoost or PyTorch model, or a function from rows to scores. By default, a
         linear support vector machine.
     method : str
-        One of `evenodds.METHODS`, or "sigmoid". With "sigmoid", "isotonic" and "temperature",
-        the probabilities are those of scikit-learn's `CalibratedClassifierCV`.
+        One of `evenodds.METHODS`, or "sigmoid"; for several classes also "vector" or "matrix".
+        With "sigmoid", "isotonic" and "temperature", the probabilities are those of
+        scikit-learn's `CalibratedClassifierCV`.
     cv : int, splitter, list of (train, test) pairs or "prefit", optional
         The folds of `fit`. A number gives stratified folds in row order, or of whole groups if
-        `fit` is given `groups`. None is 5, or fewer if a class has fewer rows. With "prefit",
-        `fit` only calibrates.
+        `fit` is given `groups`. None is 5, or fewer if under two classes have 5 rows. With
+        "prefit", `fit` only calibrates.
     ensemble : bool or "auto"
         Whether `fit` keeps a model and a calibrator for each fold, or one of each for all rows.
         "auto" is True unless the model is a `FrozenEstimator`.
     n_jobs : int, optional
         How many folds train at once. H2O and Keras models train one at a time.
     pos_label : object, optional
-        The positive class. By default 1, true or yes, or else the class that sorts last.
+        Of two classes, the positive one. By default 1, true or yes, or else the last in order.
     fit_options : dict, optional
         Passed to the library's training call, such as `{"epochs": 10}` for Keras.
     score_type : {"probability", "margin"}, optional
@@ -65,10 +73,10 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
+    classes_ : ndarray of shape (k,)
         The labels in sorted order, as the columns of `predict_proba` are.
     pos_label_ : object
-        The class whose probability the calibrators give.
+        The class whose probability the calibrators give; None if there are over two.
     models_ : list
         The trained models, as their library made them.
     calibrators_ : list of Calibrator
@@ -86,6 +94,9 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
     >>> model = CalibratedModel(LinearSVC()).fit(X, y)
     >>> model.predict_proba(X[:3]).shape, len(model.models_), model.score_type_
     ((3, 2), 5, 'margin')
+    >>> X, y = make_classification(300, n_classes=4, n_informative=4, random_state=0)
+    >>> CalibratedModel(LinearSVC()).fit(X, y).predict_proba(X[:3]).shape
+    (3, 4)
     """
 
     # Under metadata routing, the splitter and the model ask for groups themselves.
@@ -137,7 +148,7 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         """Fit the calibrator on rows that the model was not trained on."""
         scorers, sample = self._scorers(), self._sample(X, y, sample_weight)
         self._check_columns(scorers[0], X)
-        return self._keep(*calibrate_members(scorers, sample, self.method), sample)
+        return self._calibrate(scorers, sample)
 
     def fit(
         self,
@@ -162,7 +173,8 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
             if self.ensemble != "auto" and self.ensemble and not isinstance(self.cv, str):
                 options = {} if groups is None else {"groups": sample.groups}
                 splits = make_splits(self.cv, X, sample.labels, options)
-            return self._keep(*calibrate_members([given], sample, self.method, splits), sample)
+            return self._calibrate([given], sample, splits)
+        check_fits_classes(self.method, sample.classes.labels)
         trainer, split_options = self._trainer(sample, params)
         splits = make_splits(self.cv, trainer.whole.features, sample.labels, split_options)
         members = cross_fit(
@@ -174,24 +186,24 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
             n_jobs=self.n_jobs,
             check_order=is_fold_count(self.cv) and groups is None,
         )
-        return self._keep(*members, sample)
+        return self._keep(*members)
 
     def predict_proba(self, X: Any, *, calibrated: bool = True) -> Floats:
-        """Each class's probability, of shape (n, 2). A raw margin is read as log-odds."""
-        classes = self._classes(calibrated)
-        positive = self._chance(X, classes, calibrated)
-        columns = [1 - positive, positive]
-        return np.column_stack(columns if classes.positive else columns[::-1])
+        """Each class's probability, of shape (n, k). Raw margins are read as log-odds or logits."""
+        classes, chance = self._chance(X, calibrated)
+        return classes.columns(chance)
 
     def predict(self, X: Any, *, calibrated: bool = True) -> Vector:
-        """The positive label where its probability is 0.5 or above, and the other elsewhere."""
-        classes = self._classes(calibrated)
-        is_positive = self._chance(X, classes, calibrated) >= 0.5
-        return classes.labels[np.where(is_positive, classes.positive, 1 - classes.positive)]
+        """The most probable class. Of two that tie, the positive one."""
+        classes, chance = self._chance(X, calibrated)
+        return classes.decide(chance)
 
     def predict_scores(self, X: Any) -> Floats:
-        """What each calibrator takes for these rows, of shape (n, len(calibrators_))."""
-        return np.column_stack(self._scores(X, self._classes(calibrated=True)))
+        """What each calibrator takes for these rows: `[:, i]` is for `calibrators_[i]`.
+
+        The shape is (n, len(calibrators_)), and for several classes (n, len(calibrators_), k).
+        """
+        return np.stack(self._scores(X), axis=1)
 
     def audit(
         self,
@@ -202,14 +214,20 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         counts: ArrayLike | None = None,
         clusters: ArrayLike | None = None,
         calibrated: bool = True,
-    ) -> Audit:
+    ) -> Audit | ClassAudit:
         """All metrics, on rows that were used for neither training nor calibration."""
         labels = as_column(y)
-        classes = self._classes(calibrated, distinct(labels))
-        chance = self._chance(X, classes, calibrated)
-        outcomes = classes.are_positive(labels)
-        return audit(  # type: ignore[return-value]
-            outcomes, chance, sample_weight=sample_weight, counts=counts, clusters=clusters
+        classes, chance = self._chance(X, calibrated, labels)
+        targets, names = classes.targets(labels), None
+        if isinstance(classes, ManyClasses):
+            targets, names = classes.labels[targets], classes.labels
+        return audit(
+            targets,
+            chance,
+            sample_weight=sample_weight,
+            counts=counts,
+            clusters=clusters,
+            classes=names,
         )
 
     def explain(self) -> str:
@@ -220,11 +238,14 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         name = getattr(model, "__name__", type(model).__name__)
         subject = "The calibrator takes" if count == 1 else f"Each of {count} calibrators takes"
         taken = {"margin": "a margin, not a probability,", "probability": "a probability"}
+        each, given = "", repr(self.pos_label_)
+        if isinstance(self._known_classes, ManyClasses):
+            each, given = f" for each of {len(self.classes_)} classes", "each"
         lines = [
-            f"{subject} {taken[self.score_type_]} from {name}, and gives the probability of "
-            f"{self.pos_label_!r}." + (" Their probabilities are averaged." if count > 1 else "")
+            f"{subject} {taken[self.score_type_]} from {name}{each}, and gives the probability of "
+            f"{given}." + (" Their probabilities are averaged." if count > 1 else "")
         ]
-        if self._known_classes.is_scored_negative(self.adapters_[0]):
+        if self._is_scored_negative(self.adapters_[0]):
             turned = "minus its margin" if self.score_type_ == "margin" else "its first column"
             lines[0] += f" The model's own score is the other class's, so give it {turned}."
         return "\n\n".join(lines + [calibrator.explain() for calibrator in self.calibrators_])
@@ -270,9 +291,10 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
         if isinstance(self._model, BaseEstimator):
             own = get_tags(self._model)
+            if own.classifier_tags is not None:
+                tags.classifier_tags.multi_class = own.classifier_tags.multi_class
             tags.input_tags = replace(own.input_tags)
             tags.input_tags.pairwise &= not self._is_frozen  # its columns are not these rows
             tags.non_deterministic = own.non_deterministic
@@ -337,8 +359,7 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         return self.adapters_[0].model is self._given().model
 
     def _sample(self, features: Any, y: Any, weights: Any, groups: Any = None) -> Sample:
-        if self.method not in (*METHODS, *SCIKIT_LEARN):
-            raise unknown("method", self.method, sorted({*METHODS, *SCIKIT_LEARN}))
+        check_method(self.method)
         if self.ensemble not in (True, False, "auto"):
             raise EvenoddsError(f"ensemble is {self.ensemble!r}. Pass True, False or 'auto'.")
         return Sample.check(features, y, weights, groups, self.pos_label)
@@ -365,13 +386,15 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
             if name in vars(self):
                 delattr(self, name)
 
-    def _keep(self, scorers: list[Scorer], calibrators: list[Calibrator], sample: Sample) -> Self:
+    def _keep(
+        self, scorers: list[Scorer], calibrators: list[AnyCalibrator], sample: Sample
+    ) -> Self:
         """Replace all that was learnt, at once, so that a failure leaves the last state whole."""
         self._forget()
         self.adapters_: list[Scorer] = scorers
-        self.calibrators_: list[Calibrator] = calibrators
+        self.calibrators_: list[AnyCalibrator] = calibrators
         self.classes_ = sample.classes.labels
-        self._known_classes: Classes = sample.classes
+        self._known_classes: AnyClasses = sample.classes
         self._source: Any = self.model
         shape = getattr(sample.features, "shape", ())
         if isinstance(shape, tuple) and len(shape) > 1:
@@ -399,44 +422,50 @@ class CalibratedModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # ty
         known = getattr(self, "feature_names_in_", None) if is_seen else None
         check_names(features, scorer.column_order(None if known is None else list(known)))
 
-    def _classes(self, calibrated: bool, found: Vector | None = None) -> Classes:
-        """The classes that were learnt; or else those `found` in y, or the model's own."""
-        if calibrated:
-            self._check_calibrated()
-        if self._is_current:
-            return self._known_classes
-        if found is not None and len(found) == 2:
-            return Classes.choose(found, self.pos_label)
-        if (own := self._trained_given().classes) is None:
-            return Classes(np.array([0, 1]), 1)
-        if len(own) != 2:
-            raise EvenoddsError(f"The model has {len(own)} classes. Train it on two.")
-        return Classes.choose(np.array(own), self.pos_label)
+    def _calibrate(
+        self, scorers: list[Scorer], sample: Sample, splits: list[Split] | None = None
+    ) -> Self:
+        def choose_classes(prediction: Prediction) -> AnyClasses:
+            is_ours = self._is_current and scorers is self.adapters_
+            if is_ours and isinstance(self._known_classes, ManyClasses):
+                return self._known_classes  # of which each copy may know only some
+            return classes_of(scorers[0], prediction, sample.labels, self.pos_label)
 
-    def _scores(self, features: Any, classes: Classes) -> list[Floats]:
+        return self._keep(*calibrate_members(scorers, sample, self.method, choose_classes, splits))
+
+    def _scores(self, features: Any) -> list[Floats]:
+        self._check_calibrated()
         self._check_columns(self.adapters_[0], features)
-        scores = []
+        classes, scores = self._known_classes, []
         for scorer, calibrator in zip(self.adapters_, self.calibrators_, strict=True):
             score_type = calibrator.score_type
-            if self._mirrors_margin and classes.is_scored_negative(scorer):
-                prediction = predict_positive(scorer, features, classes)
-                if prediction.log_odds is not None:
-                    prediction = Prediction.from_log_odds(prediction.log_odds)
-            else:
-                prediction = predict_positive(scorer, features, classes, score_type)
+            is_mirrored = self._mirrors_margin and self._is_scored_negative(scorer)
+            own = own_prediction(scorer, features, None if is_mirrored else score_type)
+            prediction = classes.align(scorer, own)
+            if is_mirrored and prediction.log_odds is not None:
+                prediction = Prediction.from_log_odds(prediction.log_odds)
             scores.append(scores_of(prediction, score_type))
         return scores
 
-    def _chance(self, features: Any, classes: Classes, calibrated: bool) -> Floats:
-        """The probability of the positive class, averaged over the models."""
+    def _is_scored_negative(self, scorer: Scorer) -> bool:
+        classes = self._known_classes
+        return isinstance(classes, Classes) and classes.is_scored_negative(scorer)
+
+    def _chance(
+        self, features: Any, calibrated: bool, labels: Vector | None = None
+    ) -> tuple[AnyClasses, Floats]:
+        """The classes, and the models' mean probability of the positive one or of each."""
         if calibrated:
-            pairs = zip(self.calibrators_, self._scores(features, classes), strict=True)
-            chances = [calibrator.fitted_.predict(scores) for calibrator, scores in pairs]
+            scores = self._scores(features)
+            classes = self._known_classes
+            chances = list(map(calibrated_chance, self.calibrators_, scores))
         else:
             scorers = self.adapters_ if self._is_current else [self._trained_given()]
             self._check_columns(scorers[0], features)
-            chances = [
-                predict_positive(scorer, features, classes, "probability").probability
-                for scorer in scorers
-            ]
-        return np.asarray(sum(chances) / len(chances))
+            own = [own_prediction(scorer, features, "probability") for scorer in scorers]
+            if self._is_current:
+                classes = self._known_classes
+            else:
+                classes = classes_of(scorers[0], own[0], labels, self.pos_label)
+            chances = [each.probability for each in map(classes.align, scorers, own)]
+        return classes, np.asarray(sum(chances) / len(chances))

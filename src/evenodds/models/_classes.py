@@ -1,12 +1,13 @@
-"""The two classes: which is positive, and which of them a model's output speaks of."""
+"""Labels, and two classes: which is positive, and which of them a model's output speaks of."""
 
+from collections import Counter
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 
-from evenodds._core import Bools, EvenoddsError, positive_class, spelling
+from evenodds._core import Bools, EvenoddsError, Floats, Indices, positive_class, spelling
 from evenodds.models._adapter import Prediction, Scorer, Vector
 from evenodds.models._features import is_h2o_frame
 
@@ -26,17 +27,17 @@ def as_column(y: Any) -> Vector:
     if labels.ndim != 1 or not labels.size or np.ma.is_masked(y):
         raise EvenoddsError(
             f"y has shape {labels.shape}, but must hold one label for each row, with none masked. "
-            "Pass a vector with two classes."
+            "Pass a vector; from one-hot labels, y.argmax(axis=1)."
         )
     if labels.dtype.kind == "c":
-        raise EvenoddsError("Complex data not supported as labels. Pass two classes.")
+        raise EvenoddsError("Complex data not supported as labels. Pass classes.")
     if labels.dtype == object and all(isinstance(label, Real | np.bool_) for label in labels):
         return np.array(labels.tolist())  # scikit-learn takes numbers only in their own type
     return labels
 
 
 def distinct(labels: Vector) -> Vector:
-    """The one or two classes among the labels, in sorted order."""
+    """The classes among the labels, in sorted order."""
     try:
         others = labels[labels != labels[0]]
         is_binary = (others == others[:1]).all()  # then there is no need to sort them all
@@ -48,13 +49,22 @@ def distinct(labels: Vector) -> Vector:
         raise EvenoddsError(
             "y holds NaN, infinity, missing labels or a mix of types. Drop rows without a label."
         )
-    if len(classes) > 2:
-        is_continuous = labels.dtype.kind == "f" and (classes % 1).any()
+    if len(classes) > 2 and labels.dtype.kind == "f" and (classes % 1).any():
         raise EvenoddsError(
-            f"Only binary classification is supported. y holds {len(classes)} "
-            f"{'continuous values' if is_continuous else 'classes'}; merge them into two classes."
+            f"Unknown label type: y holds {len(classes)} continuous values. Pass each row's class."
         )
     return classes
+
+
+def number_labels(labels: Vector, classes: Vector) -> Indices:
+    """Each label's place among the classes."""
+    found = distinct(labels)
+    if None in (places := places_of(found.tolist(), classes.tolist())):
+        raise EvenoddsError(
+            f"y holds {found.tolist()[places.index(None)]!r}, but the model's classes are "
+            f"{classes.tolist()}. Use the same labels."
+        )
+    return np.array(places, np.intp)[np.searchsorted(found, labels)]
 
 
 @dataclass(frozen=True)
@@ -73,7 +83,7 @@ class Classes:
             raise EvenoddsError("y holds only one class. Add rows of the other class.")
         names = labels.tolist()
         if pos_label is not None:
-            if (place := _place(pos_label, names)) is not None:
+            if (place := places_of([pos_label], names)[0]) is not None:
                 return cls(labels, place)
             # scikit-learn's meta-estimators recode the labels as 0 and 1 before we see them.
             if names == [0, 1]:
@@ -88,17 +98,26 @@ class Classes:
     def pos_label(self) -> Any:
         return self.labels.tolist()[self.positive]
 
-    def are_positive(self, labels: Vector) -> Bools:
-        marks = np.zeros(len(labels), bool)
-        for label in distinct(labels).tolist():
-            if (place := _place(label, self.labels.tolist())) is None:
-                raise EvenoddsError(
-                    f"y holds {label!r}, but the model's classes are {self.labels.tolist()}. "
-                    "Use the same labels."
-                )
-            if place == self.positive:
-                marks = labels == label
-        return marks
+    def targets(self, labels: Vector) -> Bools:
+        """Which rows are positive."""
+        return np.asarray(number_labels(labels, self.labels) == self.positive)
+
+    def align(self, scorer: Scorer, prediction: Prediction) -> Prediction:
+        """The prediction for the positive class, wherever the model keeps that class."""
+        if prediction.probability.ndim == 2:
+            raise EvenoddsError(
+                f"The model has {prediction.probability.shape[1]} outputs for each row, but y "
+                "holds two classes. Give it one, or one for each class."
+            )
+        return prediction.of_first_class() if self.is_scored_negative(scorer) else prediction
+
+    def columns(self, chance: Floats) -> Floats:
+        """Both classes' probabilities, from the positive one's."""
+        columns = [1 - chance, chance]
+        return np.column_stack(columns if self.positive else columns[::-1])
+
+    def decide(self, chance: Floats) -> Vector:
+        return self.labels[np.where(chance >= 0.5, self.positive, 1 - self.positive)]
 
     def is_scored_negative(self, scorer: Scorer) -> bool:
         """Whether the model's last output is the negative class's."""
@@ -110,7 +129,7 @@ class Classes:
                     "which of them it scores. Name that one with pos_label."
                 )
             return False
-        places = [_place(label, self.labels.tolist()) for label in theirs]
+        places = places_of(theirs, self.labels.tolist())
         if places not in ([0, 1], [1, 0]):
             raise EvenoddsError(
                 f"The model was trained on the classes {theirs}, but y holds "
@@ -141,12 +160,15 @@ class Classes:
         return scorer.classes or ([0, 1] if scorer.scores_label_one and is_numbered else None)
 
 
-def _place(label: object, labels: list[Any]) -> int | None:
-    """Where a label is among others: as it is, or else however it is spelt."""
-    if label in labels:
-        return labels.index(label)
-    words = [_word(other) for other in labels]
-    return words.index(_word(label)) if words.count(_word(label)) == 1 else None
+def places_of(labels: list[Any], among: list[Any]) -> list[int | None]:
+    """Where each label is among others: as it is, or else however it is spelt."""
+    exact = {other: place for place, other in enumerate(among)}
+    if all(label in exact for label in labels):
+        return [exact[label] for label in labels]
+    words = list(map(_word, among))
+    uses = Counter(words)
+    spelt = {word: place for place, word in enumerate(words) if uses[word] == 1}
+    return [exact.get(label, spelt.get(_word(label))) for label in labels]
 
 
 def _word(label: object) -> str:

@@ -1,31 +1,31 @@
 """The members of a calibrated model: trained models, each with a calibrator behind it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from evenodds._core import Bools, EvenoddsError, Floats, Indices, ScoreType, as_sampling_weights
-from evenodds.calibration import Calibrator
+from evenodds._core import EvenoddsError, Floats, Indices, ScoreType, as_sampling_weights
 from evenodds.models._adapter import Prediction, Scorer, Vector
 from evenodds.models._calibrators import (
+    AGAINST_REST,
     SCIKIT_LEARN,
+    AnyCalibrator,
+    check_fits_classes,
     fit_calibrator,
+    fit_class_calibrator,
     given_score_type,
     scores_of,
     wanted_score_type,
 )
 from evenodds.models._classes import Classes, as_column, distinct
-from evenodds.models._features import take_columns
+from evenodds.models._many_classes import AnyClasses, ManyClasses, classes_in
 from evenodds.models._row_order import are_in_order, compare_with_shuffled
 from evenodds.models._splits import Split
-from evenodds.models._training import Fold, Trainer
-
-
-class Members(NamedTuple):
-    scorers: list[Scorer]
-    calibrators: list[Calibrator]
+from evenodds.models._training import Fold, Trainer, own_prediction
 
 
 @dataclass(frozen=True)
@@ -34,79 +34,105 @@ class Sample:
 
     features: Any
     labels: Vector
-    classes: Classes
-    is_positive: Bools
+    classes: AnyClasses
     weights: Floats | None
     groups: Vector | None
 
     @classmethod
     def check(cls, features: Any, y: Any, weights: Any, groups: Any, pos_label: object) -> Self:
         labels = as_column(y)
-        classes = Classes.choose(distinct(labels), pos_label)
-        is_positive = labels == classes.labels[classes.positive]
+        classes = classes_in(labels, pos_label)
         if weights is not None:
             weights = np.full(len(labels), weights) if np.isscalar(weights) else weights
             as_sampling_weights(weights, len(labels), None)  # for its checks only
             weights = np.array(weights, dtype=float).ravel()
-            if not (weights[is_positive].any() and weights[~is_positive].any()):
-                raise EvenoddsError("Only one class has any weight. Give weight to both classes.")
+            if len(distinct(labels[weights > 0])) < 2:
+                raise EvenoddsError("Only one class has any weight. Give weight to another class.")
         if groups is not None:
             groups = np.asarray(groups).ravel()
             if len(groups) != len(labels):
                 raise EvenoddsError(
                     f"groups has {len(groups)} values for {len(labels)} rows. Pass one a row."
                 )
-        return cls(features, labels, classes, is_positive, weights, groups)
+        return cls(features, labels, classes, weights, groups)
+
+    @cached_property
+    def targets(self) -> Vector:
+        """Whether each row is positive; or, of several classes, the number of its own."""
+        return self.classes.targets(self.labels)
 
     def fit_calibrator(
-        self, method: str, scores: Floats, score_type: ScoreType, rows: Indices | slice
-    ) -> Calibrator:
-        """A calibrator for the scores of those rows."""
+        self,
+        method: str,
+        scores: Floats,
+        score_type: ScoreType,
+        rows: Indices | slice,
+        scorer: Scorer,
+    ) -> AnyCalibrator:
+        """A calibrator for that model, from the scores of those rows."""
+        classes, targets = self.classes, self.targets[rows]
         weights = None if self.weights is None else self.weights[rows]
-        calibrator = fit_calibrator(method, scores, score_type, self.is_positive[rows], weights)
-        calibrator.pos_label = self.classes.pos_label
+        if method in SCIKIT_LEARN and _is_one_class(targets, weights):
+            warnings.warn(
+                "A fold holds out only one class, so its calibrator is of little use. Pass a "
+                "stratified splitter as cv, or pool the folds with ensemble=False.",
+                stacklevel=2,
+            )
+        if isinstance(classes, ManyClasses):
+            is_known = classes.known_to(scorer)
+            return fit_class_calibrator(
+                method, scores, score_type, targets, weights, classes.labels, is_known
+            )
+        calibrator = fit_calibrator(method, scores, score_type, targets, weights)
+        calibrator.pos_label = classes.pos_label
         return calibrator
 
 
-def predict_positive(
-    scorer: Scorer, features: Any, classes: Classes, score_type: ScoreType | None = None
-) -> Prediction:
-    """The model's prediction for the positive class, wherever it keeps that class."""
-    if scorer.kernel_columns is not None:
-        features = take_columns(features, scorer.kernel_columns)
-    if score_type is None:
-        prediction = scorer.predict(features)
-    else:
-        prediction = scorer.predict_for(features, score_type)
-    return prediction.of_first_class() if classes.is_scored_negative(scorer) else prediction
+class Members(NamedTuple):
+    """`sample` is what they were calibrated on, with all the classes that they know."""
+
+    scorers: list[Scorer]
+    calibrators: list[AnyCalibrator]
+    sample: Sample
 
 
 def calibrate_members(
-    scorers: list[Scorer], sample: Sample, method: str, splits: list[Split] | None = None
+    scorers: list[Scorer],
+    sample: Sample,
+    method: str,
+    choose_classes: Callable[[Prediction], AnyClasses],
+    splits: list[Split] | None = None,
 ) -> Members:
-    """Calibrate trained models on all of the rows, or on each split's held-out ones."""
+    """Calibrate trained models on all of the rows, or on each split's held-out ones.
+
+    The rows may lack some classes, so `choose_classes` gives them from a model's own prediction.
+    """
     parts: Sequence[Indices | slice] = [slice(None)]
     if splits is not None:
         _check_held_out(splits, sample, method)
         parts = [split.held_out for split in splits]
-    members = Members([], [])
+    kept, calibrators = [], []
     for scorer in scorers:
         wanted = wanted_score_type(method, scorer)
-        prediction = predict_positive(scorer, sample.features, sample.classes, wanted)
-        score_type = given_score_type(prediction, wanted)
-        scores = scores_of(prediction, score_type)
-        if len(scores) != len(sample.labels):
+        prediction = own_prediction(scorer, sample.features, wanted)
+        if (count := len(prediction.probability)) != len(sample.labels):
             raise EvenoddsError(
-                f"The lengths differ: the model gives {len(scores)} scores, but y has "
+                f"The lengths differ: the model gives {count} scores, but y has "
                 f"{len(sample.labels)} labels. Pass one label for each row."
             )
-        sample.classes.check_direction(scorer, prediction, sample.is_positive)
+        sample = replace(sample, classes=choose_classes(prediction))
+        check_fits_classes(method, sample.classes.labels)
+        prediction = sample.classes.align(scorer, prediction)
+        score_type = given_score_type(prediction, wanted)
+        scores = scores_of(prediction, score_type)
+        if isinstance(sample.classes, Classes):
+            sample.classes.check_direction(scorer, prediction, sample.targets)
         for rows in parts:
-            members.scorers.append(scorer)
-            members.calibrators.append(
-                sample.fit_calibrator(method, scores[rows], score_type, rows)
+            kept.append(scorer)
+            calibrators.append(
+                sample.fit_calibrator(method, scores[rows], score_type, rows, scorer)
             )
-    return members
+    return Members(kept, calibrators, sample)
 
 
 def cross_fit(
@@ -131,36 +157,41 @@ def cross_fit(
         return [scores_of(fold.prediction, score_type) for fold in folds]
 
     scores = scores_in(folds)
-    if check_order and are_in_order(trainer.whole.features, splits, scores, sample.is_positive):
+    if check_order and are_in_order(trainer.whole.features, splits, scores, sample.targets):
         compare_with_shuffled(
             splits,
             scores,
             score_type,
-            sample.is_positive,
+            sample.targets,
             sample.weights,
             lambda others: scores_in(trainer.cross_validate(others, wanted, n_jobs, keep=False)),
         )
     if ensemble:
-        return Members(
-            [fold.adapter for fold in folds if fold.adapter is not None],
-            [
-                sample.fit_calibrator(method, held, score_type, split.held_out)
-                for held, split in zip(scores, splits, strict=True)
-            ],
-        )
+        scorers: list[Scorer] = [fold.adapter for fold in folds if fold.adapter is not None]
+        calibrators = [
+            sample.fit_calibrator(method, held, score_type, split.held_out, scorer)
+            for held, split, scorer in zip(scores, splits, scorers, strict=True)
+        ]
+        return Members(scorers, calibrators, sample)
     # A row that several folds hold out is still one observation. It keeps its first score.
-    pooled = np.full(len(sample.labels), np.nan)
+    pooled = np.empty((len(sample.labels), *scores[0].shape[1:]))
     for held, split in zip(scores[::-1], splits[::-1], strict=True):
         pooled[split.held_out] = held
-    rows = np.flatnonzero(~np.isnan(pooled))
-    calibrator = sample.fit_calibrator(method, pooled[rows], score_type, rows)
-    return Members([trainer.train()], [calibrator])
+    rows, whole = np.unique(np.concatenate([split.held_out for split in splits])), trainer.train()
+    calibrator = sample.fit_calibrator(method, pooled[rows], score_type, rows, whole)
+    return Members([whole], [calibrator], sample)
+
+
+def _is_one_class(targets: Vector, weights: Floats | None = None) -> bool:
+    counted = targets if weights is None else targets[weights > 0]
+    return bool((counted == counted[:1]).all())
 
 
 def _check_held_out(splits: list[Split], sample: Sample, method: str) -> None:
     """Refuse folds that hold out one class. scikit-learn's methods bear with some, as it does."""
-    lacking = [np.ptp(sample.is_positive[held].view(np.uint8)) == 0 for _, held in splits]
-    if all(lacking) or (any(lacking) and method not in SCIKIT_LEARN):
+    lacking = [_is_one_class(sample.targets[held]) for _, held in splits]
+    lenient = AGAINST_REST if isinstance(sample.classes, ManyClasses) else SCIKIT_LEARN
+    if all(lacking) or (any(lacking) and method not in lenient):
         raise EvenoddsError(
             f"Fold {lacking.index(True) + 1} holds out only one class, so no calibrator can be "
             "fitted to it. Pool the folds with ensemble=False, or pass a stratified splitter as cv."

@@ -10,6 +10,7 @@ from evenodds._core import EvenoddsError, ScoreType
 from evenodds.models._adapter import Prediction, Vector
 
 ROUNDING = 1e-6  # how far past 0 or 1 a probability may lie, in float32
+SUM_ROUNDING = 1e-5  # how far from 1 the sum of many may lie, in float32
 TELLING_ROWS = 10  # fewer margins may well all fall between 0 and 1
 
 
@@ -24,13 +25,12 @@ def as_columns(output: Any) -> Vector:
             f"The model returns a {type(output).__name__} that is not an array of numbers. "
             "Wrap it in a function that returns one score for each row."
         ) from error
-    columns = array.reshape(len(array), -1) if array.ndim and array.size else array.reshape(-1, 1)
-    if columns.shape[1] > 2:
+    if sum(length > 1 for length in array.shape[1:]) > 1:
         raise EvenoddsError(
-            f"The model has {columns.shape[1]} outputs for each row. Give it one, or one for each "
-            "of two classes."
+            f"The model's outputs for each row have shape {array.shape[1:]}. Give it one, or one "
+            "for each class."
         )
-    return columns
+    return array.reshape(len(array), -1) if array.ndim and array.size else array.reshape(-1, 1)
 
 
 def is_bounded(columns: Vector) -> bool:
@@ -39,20 +39,32 @@ def is_bounded(columns: Vector) -> bool:
 
 def is_distribution(columns: Vector) -> bool:
     """Whether there is a column for each class, and each row sums to one."""
-    return columns.shape[1] == 2 and is_bounded(columns) and np.allclose(columns.sum(1), 1, 0, 1e-2)
+    return columns.shape[1] > 1 and is_bounded(columns) and np.allclose(columns.sum(1), 1, 0, 1e-2)
+
+
+def own_scores(columns: Vector) -> Vector:
+    """The last of one or two columns, or all of more."""
+    return columns if columns.shape[1] > 2 else columns[:, -1]
 
 
 def margin_of(columns: Vector) -> Vector:
+    if columns.shape[1] > 2:
+        return columns
     return columns[:, 0] if columns.shape[1] == 1 else columns[:, 1] - columns[:, 0]
 
 
 def probability_of(columns: Vector, source: str = "The model") -> Vector:
-    if not is_bounded(columns[:, -1]):
+    if not is_bounded(scores := own_scores(columns)):
         raise EvenoddsError(
-            f"{source} gives values from {columns[:, -1].min():.3g} to {columns[:, -1].max():.3g}, "
+            f"{source} gives values from {scores.min():.3g} to {scores.max():.3g}, "
             "which are not probabilities. If they are margins, pass score_type='margin'."
         )
-    return np.asarray(columns[:, -1].clip(0, 1))
+    chances = np.asarray(scores.clip(0, 1))
+    if chances.ndim == 2:  # a model may score each class by itself, as by a sigmoid for each
+        chances[~chances.any(axis=1)] = 1
+        sums = chances.sum(axis=1, keepdims=True)
+        np.divide(chances, sums, out=chances, where=np.abs(sums - 1) > SUM_ROUNDING)
+    return chances
 
 
 def read(columns: Vector, score_type: ScoreType) -> Prediction:

@@ -12,70 +12,83 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
-from evenodds._core import Bools, EvenoddsError, Floats, Rows, ScoreType
-from evenodds.calibration import Fitted, method_named
+from evenodds._core import EvenoddsError, Floats, Rows, ScoreType
+from evenodds.calibration import fit_classes, method_named
 from evenodds.models._adapter import Vector
+from evenodds.models._calibrators import aligned_rows
+from evenodds.models._folds import allowing_rare_classes
 from evenodds.models._runs import has_sorted_column, have_runs
 from evenodds.models._splits import Split
 
 # The folds matter if they surely raise the log loss, by this share of the base rate's own.
 LEAST_RISE, STANDARD_ERRORS = 0.02, 3
+# For the models' own held-out loss with several classes, which overstates the harm: on
+# scikit-learn's digits it rises by 3% to 6%, while the calibrated model's rises by 0% to 1.3%.
+LEAST_RISE_OF_CLASSES = 0.15
 LEAST_TOTAL_RISE = 20  # over all rows. A few rows can make less, so that gets only a warning.
 
 
-def are_in_order(
-    features: Any, splits: list[Split], scores: list[Floats], is_positive: Bools
-) -> bool:
+def are_in_order(features: Any, splits: list[Split], scores: list[Floats], targets: Vector) -> bool:
     """Whether neighbouring rows of a class are alike. `scores` are each fold's held-out ones."""
     # Scores of different folds are not compared: their models differ even for a random order.
     series = [
-        held_scores[is_positive[split.held_out] == label]
+        (held_scores if held_scores.ndim == 1 else held_scores[:, label])[held == label]
         for held_scores, split in zip(scores, splits, strict=True)
-        for label in (False, True)
+        for held in [targets[split.held_out]]
+        for label in np.unique(held)
     ]
-    return have_runs(series) or has_sorted_column(features, is_positive)
+    return have_runs(series) or has_sorted_column(features, targets)
 
 
 def compare_with_shuffled(
     splits: list[Split],
     scores: list[Floats],
     score_type: ScoreType,
-    is_positive: Bools,
+    targets: Vector,
     weights: Vector | None,
     cross_validate: Callable[[list[Split]], list[Floats]],
 ) -> None:
     """Cross-validate again on shuffled folds, and stop if those in row order do worse."""
     splitter = StratifiedKFold(len(splits), shuffle=True, random_state=0)
-    mixed = [Split(*pair) for pair in splitter.split(is_positive, is_positive)]
+    with allowing_rare_classes():
+        mixed = [Split(*pair) for pair in splitter.split(targets, targets)]
     mixed_scores = cross_validate(mixed)
     in_order, shuffled = _by_row(splits, scores), _by_row(mixed, mixed_scores)
-    weight = np.ones(len(is_positive)) if weights is None else weights
+    weight = np.ones(len(targets)) if weights is None else weights
 
-    def platt(x: Floats, labels: Bools) -> Fitted:
-        return method_named("platt").fit(Rows.from_arrays(x, labels, score_type=score_type))
+    outcomes = targets if in_order.ndim == 1 else targets[:, None] == np.arange(in_order.shape[1])
+
+    def platt(x: Floats, labels: Vector) -> Any:
+        """Or its like for several classes."""
+        if x.ndim == 1:
+            return method_named("platt").fit(Rows.from_arrays(x, labels, score_type=score_type))
+        return fit_classes(
+            "vector", aligned_rows(x, score_type, labels, None, np.arange(x.shape[1]))
+        )
 
     def pooled(x: Floats) -> Floats:
-        return platt(x, is_positive).predict(x)
+        return np.asarray(platt(x, targets).predict(x))
 
     def averaged(splits: list[Split], scores: list[Floats]) -> Floats:
         pairs = zip(scores, splits, strict=True)
-        chances = [platt(x, is_positive[split.held_out]).predict(shuffled) for x, split in pairs]
+        chances = [platt(x, targets[split.held_out]).predict(shuffled) for x, split in pairs]
         return np.asarray(np.mean(chances, axis=0))
 
-    base_rate = np.average(is_positive, weights=weight, keepdims=True)
-    least = LEAST_RISE * _log_losses(base_rate, base_rate)[0]
+    base_rate = np.average(outcomes, axis=0, weights=weight, keepdims=True)
+    base_loss = _log_losses(base_rate, base_rate)[0]
+    for_models = LEAST_RISE if in_order.ndim == 1 else LEAST_RISE_OF_CLASSES
     expected = averaged(mixed, mixed_scores)
     doubts = []
     # The order may harm the models, or only the calibrators, each of which sees one stretch of
     # rows. Those are judged by the shuffled folds' probabilities, as labels are noisier.
-    for ours, reference, truth in (
-        (pooled(in_order), pooled(shuffled), is_positive),
-        (averaged(splits, scores), expected, expected),
+    for ours, reference, truth, least in (
+        (pooled(in_order), pooled(shuffled), outcomes, for_models),
+        (averaged(splits, scores), expected, expected, LEAST_RISE),
     ):
         gaps = _log_losses(ours, truth) - _log_losses(reference, truth)
         rise = np.average(gaps, weights=weight)
         error = np.linalg.norm(weight * (gaps - rise)) / weight.sum()
-        if rise > max(least, STANDARD_ERRORS * error):
+        if rise > max(least * base_loss, STANDARD_ERRORS * error):
             base = np.average(_log_losses(reference, truth), weights=weight)
             message = (
                 "The rows are sorted, as by date, subject or kind, and the folds matter: "
@@ -94,11 +107,13 @@ def compare_with_shuffled(
 
 def _log_losses(chance: Floats, truth: Vector) -> Floats:
     chance = chance.clip(1e-9, 1 - 1e-9)
+    if chance.ndim == 2:
+        return np.asarray(-(truth * np.log(chance)).sum(axis=1))
     return np.asarray(-np.log1p(-chance) - truth * (np.log(chance) - np.log1p(-chance)))
 
 
 def _by_row(splits: list[Split], scores: list[Floats]) -> Floats:
     rows = np.concatenate([split.held_out for split in splits])
-    ordered = np.empty(len(rows))
+    ordered = np.empty((len(rows), *scores[0].shape[1:]))
     ordered[rows] = np.concatenate(scores)
     return ordered

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
-from evenodds._core import Bools, Floats
+from evenodds._core import Floats
 from evenodds.models._adapter import Vector
 from evenodds.models._features import is_h2o_frame, is_sparse, take
 
@@ -39,9 +39,9 @@ def _grades(values: Vector) -> Vector:
     return np.asarray(sum((values > edge).view(np.int8) for edge in edges))
 
 
-def has_sorted_column(features: Any, is_positive: Bools) -> bool:
-    """Whether some column, such as a date, changes slowly down the rows of the commoner class."""
-    rows = np.flatnonzero(is_positive == (is_positive.mean() > 0.5))
+def has_sorted_column(features: Any, targets: Vector) -> bool:
+    """Whether some column, such as a date, changes slowly down the rows of the commonest class."""
+    rows = np.flatnonzero(targets == np.bincount(targets).argmax())
     rows = rows[:: len(rows) // SAMPLED_ROWS + 1]
     least = max(LEAST_CORRELATION, STANDARD_ERRORS / np.sqrt(len(rows)))
     for columns in _columns(features, rows):

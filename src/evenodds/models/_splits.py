@@ -10,7 +10,7 @@ from evenodds._core import Bools, EvenoddsError, Indices
 from evenodds.models._adapter import Vector
 from evenodds.models._classes import distinct
 from evenodds.models._features import is_h2o_frame
-from evenodds.models._folds import unshuffled_folds
+from evenodds.models._folds import allowing_rare_classes, second_largest, unshuffled_folds
 
 DEFAULT_FOLDS = 5
 
@@ -51,16 +51,15 @@ def make_splits(cv: Any, features: Any, labels: Vector, options: dict[str, Any])
 
 
 def _stratified_splits(count: int | None, labels: Vector, groups: Vector | None) -> list[Split]:
-    is_second = labels == distinct(labels)[1]
+    numbers = np.searchsorted(distinct(labels), labels)
     most = len(labels) if groups is None else len(np.unique(groups))
     if count is None:
-        rarer = min(np.count_nonzero(is_second), np.count_nonzero(~is_second))
-        count = max(2, min(DEFAULT_FOLDS, int(rarer), most))
+        count = max(2, min(DEFAULT_FOLDS, second_largest(numbers), most))
     if count < 2:
         raise EvenoddsError(f"cv is {count}, but cross-validation needs 2 folds or more.")
     if groups is not None and count > most:
         raise EvenoddsError(f"{count} folds need {count} groups, not {most}. Pass a smaller cv.")
-    folds = unshuffled_folds(is_second, count, groups)
+    folds = unshuffled_folds(numbers, count, groups)
     return [_split_off(folds == fold) for fold in range(count)]
 
 
@@ -88,19 +87,24 @@ def validation_split(
 ) -> Split:
     """Rows to stop by: the latest, or else whole groups, or else a stratified sample."""
     cure = "Add rows, raise validation_fraction, or pass eval_set."
-    count = max(2, round(fraction * len(labels)))
+    _, numbers, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    count = max(len(sizes), round(fraction * len(labels)))
     try:
         if forward:
             held_out = np.arange(len(labels))[-count:]
         elif groups is not None:
             folds = min(max(2, round(1 / fraction)), len(np.unique(groups)))
-            held_out = next(StratifiedGroupKFold(folds).split(labels, labels, groups))[1]
+            with allowing_rare_classes():
+                held_out = next(StratifiedGroupKFold(folds).split(labels, labels, groups))[1]
         else:
+            spare = np.flatnonzero(sizes[numbers] > 1)
             sample = StratifiedShuffleSplit(1, test_size=count, random_state=0)
-            held_out = next(sample.split(labels, labels))[1]
+            held_out = spare[next(sample.split(spare, labels[spare]))[1]]
     except ValueError as error:
         raise EvenoddsError(f"No rows can be spared for early stopping: {error} {cure}") from error
-    split = _split_off(np.isin(np.arange(len(labels)), held_out))
+    is_held_out = np.isin(np.arange(len(labels)), held_out)
+    # A model cannot be judged on a class that it has not seen.
+    split = _split_off(is_held_out & np.isin(numbers, numbers[~is_held_out]))
     if any(len(np.unique(labels[side])) < 2 for side in split):
-        raise EvenoddsError(f"The rows for early stopping do not hold both classes. {cure}")
+        raise EvenoddsError(f"The rows for early stopping hold only one class. {cure}")
     return split

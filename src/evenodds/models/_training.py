@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 
 from evenodds._core import EvenoddsError, Indices, ScoreType, progress
-from evenodds.models._adapter import Adapter, Part, Prediction, Vector
-from evenodds.models._classes import Classes
+from evenodds.models._adapter import Adapter, Part, Prediction, Scorer, Vector
 from evenodds.models._features import take, take_columns
+from evenodds.models._many_classes import AnyClasses
 from evenodds.models._splits import Split, validation_split
 
 # Options that describe columns or other rows, and have the rows' length only by chance.
@@ -22,7 +22,7 @@ class Fold(NamedTuple):
     """A fold's model, if it is kept, and its prediction for the rows that it did not see."""
 
     adapter: Adapter | None
-    prediction: Prediction  # of the positive class
+    prediction: Prediction  # of the positive class, or of each of several
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Trainer:
 
     given: Adapter
     whole: Part
-    classes: Classes
+    classes: AnyClasses
     groups: Vector | None
     validation_fraction: float | None
     forward: bool = False  # the rows are a time series
@@ -58,6 +58,7 @@ class Trainer:
             part = part._replace(features=take_columns(part.features, columns))
         adapter = self.given.untrained(part.features)
         adapter.kernel_columns = columns
+        adapter.expect(self.classes.labels)
         fraction = self.validation_fraction
         hold_out = None if fraction is None else partial(self._hold_out, part, fraction, groups)
         adapter.fit_part(part, hold_out)
@@ -81,11 +82,7 @@ class Trainer:
     def _fold(self, split: Split, score_type: ScoreType, keep: bool) -> Fold:
         adapter = self.train(split.training)
         features = self.given.take(self.whole.features, split.held_out)
-        if adapter.kernel_columns is not None:
-            features = take_columns(features, adapter.kernel_columns)
-        prediction = adapter.predict_for(features, score_type)
-        if self.classes.is_scored_negative(adapter):
-            prediction = prediction.of_first_class()
+        prediction = self.classes.align(adapter, own_prediction(adapter, features, score_type))
         if not keep:
             adapter.discard()
         return Fold(adapter if keep else None, prediction)
@@ -105,6 +102,17 @@ class Trainer:
                 for name, value in options.items()
             },
         )
+
+
+def own_prediction(
+    scorer: Scorer, features: Any, score_type: ScoreType | None = None
+) -> Prediction:
+    """The model's prediction for its own classes, in its own order."""
+    if scorer.kernel_columns is not None:
+        features = take_columns(features, scorer.kernel_columns)
+    if score_type is None:
+        return scorer.predict(features)
+    return scorer.predict_for(features, score_type)
 
 
 def _is_by_row(name: str, value: Any, rows: int) -> bool:

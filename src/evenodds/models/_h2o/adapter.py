@@ -1,4 +1,4 @@
-"""H2O's binomial estimators."""
+"""H2O's classifiers."""
 
 import atexit
 import copyreg
@@ -21,6 +21,7 @@ from evenodds.models._h2o.columns import Known, needed_columns
 from evenodds.models._h2o.frames import ROW, fetch, removing, sent
 from evenodds.models._h2o.server import private_server
 from evenodds.models._h2o.settings import assign_columns, copy_to_train
+from evenodds.models._outputs import margin_of, own_scores
 
 LABEL, WEIGHT = "evenodds_label", "evenodds_weight"
 SMALLEST = 5e-324
@@ -77,12 +78,14 @@ class H2OAdapter(Adapter):
     @property
     def classes(self) -> list[Any]:
         output = self.model._model_json["output"]
-        if output["model_category"] != "Binomial":
+        if output["model_category"] not in ("Binomial", "Multinomial", "Ordinal"):
             raise EvenoddsError(
-                f"The H2O model is {output['model_category']}, not Binomial. "
-                "Train it on a response with two levels (use asfactor)."
+                f"The H2O model is {output['model_category']}, not a classifier. "
+                "Train it on a response with levels (use asfactor)."
             )
-        return self._classes or list(output["domains"][-1])
+        levels = list(output["domains"][-1])
+        # A model that was trained here knows each class by its number.
+        return [self._classes[int(level)] for level in levels] if self._classes else levels
 
     def fit(
         self, features: Any, labels: Vector, weights: Vector | None, on_progress: OnProgress
@@ -105,7 +108,7 @@ class H2OAdapter(Adapter):
 
     def predict(self, features: Any) -> Prediction:
         """Log-odds come from both probabilities: either alone rounds to 1 and loses the ranking."""
-        _ = self.classes
+        count = len(self.classes)
         with _connected(), sent(features, Known.by(self.model)) as frame:
             if missing := [name for name in needed_columns(self.model) if name not in frame.names]:
                 raise EvenoddsError(  # H2O itself would fill them in and carry on
@@ -114,10 +117,11 @@ class H2OAdapter(Adapter):
                 )
             answer = self.model.predict(frame)
             with removing(answer.frame_id):
-                first, second, _ = fetch(answer[:, 1:3].cbind(frame[ROW]), frame.nrow).to_numpy().T
+                table = fetch(answer[:, 1 : count + 1].cbind(frame[ROW]), frame.nrow)
+        columns = table.to_numpy()[:, :count]
         if self.score_type == "probability":
-            return Prediction(second)
-        return Prediction(second, np.log(second.clip(SMALLEST)) - np.log(first.clip(SMALLEST)))
+            return Prediction(own_scores(columns))
+        return Prediction(own_scores(columns), margin_of(np.log(columns.clip(SMALLEST))))
 
     def discard(self) -> None:
         h2o.remove(self.model)

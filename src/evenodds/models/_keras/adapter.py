@@ -1,14 +1,15 @@
-"""Keras networks that end in one unit, or in two."""
+"""Keras networks that end in one unit, or in one for each class."""
 
 import copy
 import inspect
+import math
 from pathlib import Path
 from typing import Any, Self
 
 import keras
 import numpy as np
 
-from evenodds._core import unknown
+from evenodds._core import EvenoddsError, unknown
 from evenodds.models._adapter import Adapter, OnProgress, Prediction, Scorer, Vector, instantiate
 from evenodds.models._features import as_indexable, count_rows, take
 from evenodds.models._keras.copies import copy_to_train
@@ -64,20 +65,30 @@ class KerasAdapter(Adapter):
     def take(self, features: Any, rows: Vector) -> Any:
         return map_inputs(lambda part: take(as_indexable(part), rows), self.model, features)
 
+    def expect(self, classes: Vector) -> None:
+        """A network has a unit for each class, whichever of them its rows hold."""
+        self._classes = classes.tolist()
+
     def fit(
         self, features: Any, labels: Vector, weights: Vector | None, on_progress: OnProgress
     ) -> None:
         model, target = self.model, self._numbered(labels)
         x = as_tensors(model, features)
         sample = first_rows(x, CHECKED_ROWS)
-        is_single = keras.tree.flatten(model(batch_of(x, 0, 1)))[0].shape[1:] in ((), (1,))
+        units = math.prod(keras.tree.flatten(model(batch_of(x, 0, 1)))[0].shape[1:])
+        is_single, count = units == 1, len(self._classes or ())
+        if max(units, 2) != count:
+            raise EvenoddsError(
+                f"The network has {units} outputs for each row, but y holds {count} classes. End "
+                "it in one unit for each class."
+            )
         if not model.compiled:
             losses = keras.losses
             loss = losses.BinaryCrossentropy if is_single else losses.SparseCategoricalCrossentropy
             score_type = self.score_type or find_score_type(model, sample)
             model.compile("adam", loss(from_logits=score_type == "margin"))
         if not is_single and _takes_one_hot(model.loss):
-            target = np.eye(2, dtype=np.intp)[target]
+            target = np.eye(count, dtype=np.intp)[target]
         options: dict[str, Any] = {"verbose": 0} | self.fit_options
         epochs = options.get("epochs", 1)
         on_epoch = keras.callbacks.LambdaCallback(

@@ -5,7 +5,7 @@ from typing import Any
 
 import keras
 import numpy as np
-from scipy.special import logit
+from scipy.special import log_expit, logit
 
 from evenodds._core import EvenoddsError, ScoreType
 from evenodds.models._adapter import Prediction, Vector
@@ -96,12 +96,14 @@ def predict_probability(model: Any, tensors: Any) -> Prediction:
         probability = probability_of(run(model, tensors))
     else:
         probability = probability_of(own)
-        precise = read(before[:, -1:] if activation_of(last) == "sigmoid" else before, "margin")
+        if activation_of(last) == "sigmoid":
+            before = log_expit(before) if before.shape[1] > 2 else before[:, -1:]
+        precise = read(before, "margin")
         if np.allclose(precise.probability, probability, rtol=0, atol=AGREEMENT):
             return precise
     single = np.finfo(np.float32)
     clipped = probability.clip(float(single.tiny), 1 - float(single.epsneg) / 2)
-    return Prediction(probability, logit(clipped))
+    return Prediction(probability, logit(clipped) if clipped.ndim == 1 else np.log(clipped))
 
 
 def before_activation(model: Any, last: Any, tensors: Any) -> tuple[Vector, Vector]:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import joblib
 import numpy as np
+from scipy.special import log_softmax
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
@@ -24,7 +25,7 @@ from evenodds.models._adapter import (
     libraries_of,
 )
 from evenodds.models._lightgbm.adapter import LightGBMScorer
-from evenodds.models._outputs import as_columns, is_distribution, probability_of, read
+from evenodds.models._outputs import as_columns, is_distribution, own_scores, probability_of, read
 from evenodds.models._sklearn.boosting import (
     boosting_library,
     has_margins_for_probabilities,
@@ -152,11 +153,12 @@ class SklearnAdapter(Adapter):
 
     def predict_for(self, features: Any, score_type: ScoreType) -> Prediction:
         model, has_probability = self.model, self._has_probability
-        if (classes := self.classes) is not None and len(classes) != 2:
-            raise EvenoddsError(f"The model has {len(classes)} classes. Train it on two.")
+        if (classes := self.classes) is not None and len(classes) < 2:
+            raise EvenoddsError("The model has only one class. Train it on two or more.")
         if has_probability and "probability" in (score_type, self.score_type):
             return Prediction(self._probability(features))
         if hasattr(model, "decision_function"):
+            self._refuse_pairs()
             columns = as_columns(model.decision_function(features))
             # Keras's wrapper returns whatever its network does.
             is_softmax = "keras" in libraries_of(final_estimator(model)) and is_distribution(
@@ -164,11 +166,20 @@ class SklearnAdapter(Adapter):
             )
             return read(columns, self.score_type or ("probability" if is_softmax else "margin"))
         if not has_probability:
-            return read(as_columns(model.predict_proba(features))[:, -1:], "margin")
+            return Prediction.from_log_odds(own_scores(as_columns(model.predict_proba(features))))
         if hasattr(model, "predict_joint_log_proba"):
-            log_odds = np.diff(model.predict_joint_log_proba(features)).ravel()
+            joint = model.predict_joint_log_proba(features)
+            log_odds = np.diff(joint).ravel() if joint.shape[1] == 2 else log_softmax(joint, axis=1)
             return Prediction.from_log_odds(log_odds)._replace(log_odds=log_odds)
         return Prediction(self._probability(features))
+
+    def _refuse_pairs(self) -> None:
+        shape = getattr(final_estimator(self.model), "decision_function_shape", None)
+        if shape == "ovo" and len(self.classes or ()) > 2:
+            raise EvenoddsError(
+                "The model scores pairs of classes, and not each class. Set its "
+                "decision_function_shape to 'ovr'; it need not be trained again."
+            )
 
     def _probability(self, features: Any) -> Vector:
         return probability_of(as_columns(self.model.predict_proba(features)), "predict_proba")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
-from evenodds.models._adapter import Part, libraries_of
+from evenodds.models._adapter import Part, Vector, libraries_of
 
 PATIENCE = {
     "lightgbm": (
@@ -32,7 +32,7 @@ def has_margins_for_probabilities(estimator: Any) -> bool:
 
 
 def number_eval_labels(options: dict[str, Any], classes: list[Any]) -> dict[str, Any]:
-    """The options, with the labels of any `eval_set` as 0 and 1, which is all XGBoost takes."""
+    """The options, with the labels of any `eval_set` as 0, 1, ..., which is all XGBoost takes."""
 
     def numbered(labels: Any) -> Any:
         return np.searchsorted(classes, labels) if np.isin(labels, classes).all() else labels
@@ -55,8 +55,8 @@ def lacks_rows_to_stop_by(estimator: Any, options: dict[str, Any]) -> bool:
     return is_patient or any("EarlyStopping" in name for name in callbacks)
 
 
-def validation_options(estimator: Any, validation: Part) -> dict[str, Any]:
-    """The arguments of `fit` that give it those rows to stop by."""
+def validation_options(estimator: Any, validation: Part, classes: Vector) -> dict[str, Any]:
+    """The arguments of `fit` that give it those rows to stop by. It trains on `classes`."""
     features, labels, _, options = validation
     weights = options.get("sample_weight")
     library = boosting_library(estimator)
@@ -76,6 +76,6 @@ def validation_options(estimator: Any, validation: Part) -> dict[str, Any]:
         }
     else:
         if has_fit_parameter(estimator, "eval_X"):  # it replaces eval_set, but encodes no labels
-            found = {"eval_X": (features,), "eval_y": (np.unique(labels, return_inverse=True)[1],)}
+            found = {"eval_X": (features,), "eval_y": (np.searchsorted(classes, labels),)}
         extras = {"eval_sample_weight": weights, "eval_init_score": options.get("init_score")}
     return found | {name: [values] for name, values in extras.items() if values is not None}

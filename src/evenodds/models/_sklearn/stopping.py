@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn import config_context, get_config
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
@@ -42,7 +43,7 @@ def fit_with_validation(model: Any, training: Part, validation: Part) -> None:
             "A search over a pipeline cannot transform the rows that early stopping needs. Put "
             "the search inside the pipeline, as its last step, or turn early stopping off."
         )
-    options = training.options | validation_options(trees, validation)
+    options = training.options | validation_options(trees, validation, np.unique(training.labels))
     with config_context(enable_metadata_routing=False):  # nothing has asked for these options
         model.fit(training.features, training.labels, **options)
 
