@@ -1,4 +1,4 @@
-"""Probability calibration for binary classifiers.
+"""Probability calibration for classifiers.
 
 Each package lists its names in `__init__.pyi` and loads them on first use, so that a command or a
 stage imports only what it runs.
