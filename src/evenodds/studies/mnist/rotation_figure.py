@@ -31,5 +31,5 @@ def draw_rotation(settings: Settings, runs: list[RotationRun], *, narrow: bool =
         ax.set_title(settings.title(model))
     for ax in axes[:, 0]:
         ax.set_ylabel("ECE")
-    figure.legend(lines.values(), lines.keys(), loc="upper center", ncols=3)
+    figure.legend(handles=list(lines.values()), loc="upper center", ncols=3)
     return figure
