@@ -1,21 +1,23 @@
 seed: 0
 bins: 10
 strategy: uniform
+evaluation_bins: null
+evaluation_strategy: null
 calibration_rows: null
 draws: 1000
 standardise: true
 dataset:
   kind: idx
   title: MNIST
+  credit: MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA
+    3.0).
   positive:
   - 0
   - 2
   - 4
   - 6
   - 8
-  class_names:
-  - odd
-  - even
+  negative: null
   folder: data/mnist
   mirrors:
   - https://ossci-datasets.s3.amazonaws.com/mnist/
@@ -33,6 +35,9 @@ split:
   valid: 0.1
   calib: 0.1
   folds: null
+shift:
+  rotation: 0
+  noise: 0
 models:
   logistic_regression:
     title: Logistic regression

@@ -1,6 +1,8 @@
 seed: 42
 bins: 8
 strategy: quantile
+evaluation_bins: null
+evaluation_strategy: null
 calibration_rows: null
 draws: 1000
 standardise: false
