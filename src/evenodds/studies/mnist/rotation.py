@@ -18,7 +18,6 @@ class Score(BaseModel):
     accuracy: float
     brier: float
     ece: float
-    is_miscalibrated: bool
 
 
 class RotationRun(BaseModel):
@@ -61,5 +60,4 @@ class Rotation(Experiment):
 
 
 def _score(audit: Audit) -> Score:
-    metrics = {name: audit[name] or 0.0 for name in ("accuracy", "brier", "ece")}
-    return Score(**metrics, is_miscalibrated=audit.verdict().status == "miscalibrated")
+    return Score(**{name: audit[name] or 0.0 for name in Score.model_fields})

@@ -17,7 +17,9 @@ def describe_rotation(run: Run, runs: list[RotationRun]) -> Iterator[Block]:
     yield (
         "A calibrator assumes that new rows are like those that it was fitted to. Here the models "
         f"and calibrators of seed {run.settings.seed} saw only upright images, and the validation "
-        f"images are then rotated by {listed(each.angle for each in rotated)} degrees. "
+        f"images are then rotated by {listed(each.angle for each in rotated)} degrees. We "
+        "give the expected calibration error (ECE), which is the mean gap between predicted and "
+        "observed shares, averaged over the models. "
         + " ".join(_summarise(each, fitted) for each in (upright, rotated[0], rotated[-1]))
     )
     yield _name_the_harmed(run, rotated[-1], fitted)
@@ -53,12 +55,9 @@ def _name_the_harmed(run: Run, found: RotationRun, fitted: list[str]) -> str:
 
 
 def _summarise(found: RotationRun, fitted: list[str]) -> str:
-    scores = [each[name] for each in found.scores.values() for name in fitted]
-    where = f"At {found.angle} degrees" if found.angle else "Upright"
+    where = f"At {found.angle} degrees" if found.angle else "On upright images"
+    errors = span((found.mean(name, "ece") or 0 for name in fitted), 3)
     return (
-        f"{where}, the models' mean accuracy is {found.mean(RAW, 'accuracy'):.1%} and their mean "
-        f"ECE is {number(found.mean(RAW, 'ece'), 3)} as trained, and "
-        f"{span((found.mean(name, 'ece') or 0 for name in fitted), 3)} after the calibrators; the "
-        f"audit finds {sum(each.is_miscalibrated for each in scores)} of the {len(scores)} pairs "
-        "of model and calibrator miscalibrated."
+        f"{where} it is {number(found.mean(RAW, 'ece'), 3)} as trained, and {errors} after the "
+        f"calibrators, at an accuracy of {found.mean(RAW, 'accuracy'):.0%}."
     )
