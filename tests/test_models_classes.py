@@ -14,7 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit
+from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, LinearSVC
@@ -144,6 +144,22 @@ def test_sorted_rows_are_refused_where_the_folds_matter():
     CalibratedModel(KNeighborsClassifier(), "vector").fit(
         *load_digits(return_X_y=True)
     )  # by writer
+
+
+def test_a_slight_harm_of_sorted_rows_does_not_stop_the_fit():
+    features, digits = load_digits(return_X_y=True)
+    model = CalibratedModel(GaussianNB(), "vector")
+    with pytest.warns(UserWarning, match="rows are sorted"):
+        scores = cross_val_score(model, features, digits, cv=3, error_score="raise")
+    assert scores.min() > 0.7
+
+
+def test_calibrators_against_the_rest_say_how_to_get_one_file(tmp_path):
+    (calibrator,) = (
+        CalibratedModel(GaussianNB(), "sigmoid", ensemble=False).fit(X, KINDS).calibrators_
+    )
+    with pytest.raises(EvenoddsError, match="'platt' or 'ovr_isotonic'"):
+        calibrator.save(tmp_path / "c.json")
 
 
 @pytest.mark.parametrize(

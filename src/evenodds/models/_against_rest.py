@@ -1,7 +1,7 @@
 """scikit-learn's way with several classes: a binary calibrator for each one against the rest."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +31,16 @@ class AgainstRest:
                 chances[:, place] = calibrator.fitted_.predict(columns[:, place])
         chances[~chances.any(axis=1)] = 1
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+    def save(self, *_: object, **__: object) -> NoReturn:
+        """Refuse, since no calibrator file can hold these."""
+        raise EvenoddsError(
+            "With several classes, 'sigmoid' and 'isotonic' fit a calibrator for each, which "
+            "cannot be saved or exported as one. Fit with 'auto', 'platt' or 'ovr_isotonic', or "
+            "pickle the whole model."
+        )
+
+    to_onnx = save
 
     def explain(self) -> str:
         method = next(each.method for each in self.calibrators.values() if each is not None)

@@ -22,9 +22,11 @@ from evenodds.models._splits import Split
 
 # The folds matter if they surely raise the log loss, by this share of the base rate's own.
 LEAST_RISE, STANDARD_ERRORS = 0.02, 3
-# For the models' own held-out loss with several classes, which overstates the harm: on
-# scikit-learn's digits it rises by 3% to 6%, while the calibrated model's rises by 0% to 1.3%.
-LEAST_RISE_OF_CLASSES = 0.15
+# The rises that get a warning, and those that stop the fit. With several classes both measures
+# overstate the harm: on scikit-learn's digits they reach 24% for the models and 5% for the
+# calibrators, while the calibrated model's loss on new rows rises by under 2%.
+FOR_TWO_CLASSES = (LEAST_RISE, LEAST_RISE)
+FOR_MODELS_OF_CLASSES, FOR_CALIBRATORS_OF_CLASSES = (0.15, 0.3), (LEAST_RISE, 0.08)
 LEAST_TOTAL_RISE = 20  # over all rows. A few rows can make less, so that gets only a warning.
 
 
@@ -76,14 +78,15 @@ def compare_with_shuffled(
 
     base_rate = np.average(outcomes, axis=0, weights=weight, keepdims=True)
     base_loss = _log_losses(base_rate, base_rate)[0]
-    for_models = LEAST_RISE if in_order.ndim == 1 else LEAST_RISE_OF_CLASSES
+    for_models = FOR_TWO_CLASSES if in_order.ndim == 1 else FOR_MODELS_OF_CLASSES
+    for_calibrators = FOR_TWO_CLASSES if in_order.ndim == 1 else FOR_CALIBRATORS_OF_CLASSES
     expected = averaged(mixed, mixed_scores)
     doubts = []
     # The order may harm the models, or only the calibrators, each of which sees one stretch of
     # rows. Those are judged by the shuffled folds' probabilities, as labels are noisier.
-    for ours, reference, truth, least in (
+    for ours, reference, truth, (least, most) in (
         (pooled(in_order), pooled(shuffled), outcomes, for_models),
-        (averaged(splits, scores), expected, expected, LEAST_RISE),
+        (averaged(splits, scores), expected, expected, for_calibrators),
     ):
         gaps = _log_losses(ours, truth) - _log_losses(reference, truth)
         rise = np.average(gaps, weights=weight)
@@ -98,7 +101,7 @@ def compare_with_shuffled(
                 "For new subjects, pass cv=GroupKFold() and fit(X, y, groups=subjects). The "
                 "splitter cv=StratifiedKFold() keeps the row order."
             )
-            if rise * len(weight) > LEAST_TOTAL_RISE:
+            if rise > most * base_loss and rise * len(weight) > LEAST_TOTAL_RISE:
                 raise EvenoddsError(message)
             doubts.append(message)
     if doubts:
