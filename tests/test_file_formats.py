@@ -83,7 +83,7 @@ REFUSED = {
     "cannot be read as a NumPy": saved(np.save, P)[:-9],
     "no NumPy array": saved(np.save, np.zeros((2, 2, 2))),
     "lengths differ": saved(np.savez, label=Y[1:], score=P),
-    "Choose from: 'label', 'score.0', 'score.1'": saved(np.savez, label=Y, score=np.c_[1 - P, P]),
+    "'score' is a matrix": saved(np.savez, label=Y, score=np.c_[1 - P, P]),
     "NumPy file.*Choose from: '0', '1'": saved(np.save, FRAME.to_numpy()),
     "a pickle": pickle.dumps(FRAME),
     "Feather": saved(FRAME.to_feather),

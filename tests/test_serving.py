@@ -105,7 +105,7 @@ def test_the_commands_fit_and_apply_by_group(run):
     assert after < before - 0.015  # which the common calibrator alone does not reach
     new = "score,site,ward\n0.4,south,east\n,south,east\n0.4,west,east\n"
     said = run("apply", "k.json", "in", "-o", "out.csv", "--keep-missing", content=new).err
-    assert "1 rows of new groups got the common calibrator" in said
+    assert "1 rows of new groups got the common calibrator: 'west'." in said
     calibrator = Calibrator("platt").fit(SCORES, LABELS, by=SITES)
     south, west, east = calibrator.predict([0.4] * 3, by=["south", "west", "east"])
     assert pl.read_csv("out.csv")["calibrated"].to_list() == pytest.approx([south, None, west])

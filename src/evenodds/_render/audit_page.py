@@ -43,11 +43,9 @@ def binary_blocks(found: Review, source: Source | None, figures: bool) -> list[B
         named = f"{name}: " if len(audits) > 1 or source else ""
         blocks.append(Callout(f"{named}{verdict}", TONES[verdict.status]))
     if found.groups:
-        statuses = {
-            group: [each.verdict.status for each in findings.values()]
-            for group, findings in found.groups.items()
-        }
-        blocks.append(group_summary(statuses))
+        for name in audits:
+            statuses = {group: [each[name].verdict.status] for group, each in found.groups.items()}
+            blocks.append(group_summary(statuses, f"{name}: " if len(audits) > 1 else ""))
     first = next(iter(audits.values()))
     blocks += [*_failed_grades(found), *cluster_caution(first)]
     if figures:
@@ -135,12 +133,14 @@ def p_text(value: float | None) -> str:
     return "no test" if value is None else "< 0.001" if value < 0.001 else number(value, 3)
 
 
-def group_summary(statuses: Mapping[str, Sequence[str]]) -> Callout:
+def group_summary(statuses: Mapping[str, Sequence[str]], lead: str = "") -> Callout:
     flagged = [group for group, each in statuses.items() if "miscalibrated" in each]
     if not flagged:
-        return Callout(f"No clear error in any of the {len(statuses)} groups.", "open")
+        return Callout(f"{lead}No clear error in any of the {len(statuses)} groups.", "open")
     names = "; ".join(flagged[:8]) + ("; and more" if len(flagged) > 8 else "")
-    return Callout(f"Miscalibrated in {len(flagged)} of {len(statuses)} groups: {names}.", "bad")
+    return Callout(
+        f"{lead}Miscalibrated in {len(flagged)} of {len(statuses)} groups: {names}.", "bad"
+    )
 
 
 def level_ratios(found: Sequence[Finding], negatives: str) -> tuple[str, list[Interval]]:

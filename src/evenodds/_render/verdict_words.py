@@ -74,7 +74,8 @@ def _points(gap: float) -> str:
 
 def _conclusion(verdict: GapVerdict) -> str:
     estimate, low, high = verdict.gap
-    tolerance = f"{_points(verdict.tolerance)} percentage points"
+    points = _points(verdict.tolerance)
+    tolerance = f"{points} percentage {'point' if points == '1' else 'points'}"
     test = "no test applies" if verdict.p_value is None else chance(verdict.p_value)
     is_real = verdict.p_value is not None and verdict.p_value < 0.05
     if low is None or high is None or estimate is None:

@@ -33,6 +33,11 @@ class ArrayTable(TableFile):
         self._arrays = list(arrays.values())
 
     def column(self, name: str) -> str:
+        if not self.has(name) and self.has(f"{name}.1"):
+            raise EvenoddsError(
+                f"{self.name}: {name!r} is a matrix. Name all its columns as '{name}.*', with the "
+                f"quotes, or one of them as in {name}.1."
+            )
         if not self.has(name):
             raise EvenoddsError(
                 f"{self.name}, a NumPy file: {unknown('column', name, self.header)}"

@@ -29,6 +29,11 @@ from evenodds._tables.table import ROW, TableFile
 
 MAX_ROWS = 50_000_000
 UNREADABLE = "is missing or unreadable. Correct it, or add --drop-missing."
+NO_SCORES = (
+    "is no number, nor are the cells below it. Give --score only columns of scores, and check "
+    "that a * matches no others; or, if the scores start further down, add --drop-missing."
+)
+FEW_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -181,7 +186,9 @@ def _read(
             for role, each in wanted.items():
                 part[role] = each.read(cells := Cells(table, batch, columns[role]))
                 if is_strict and each.is_required:
-                    cells.refuse(part[role].is_null(), UNREADABLE)
+                    gaps = part[role].is_null()
+                    is_text = role.startswith("score") and len(gaps) >= FEW_ROWS and gaps.all()
+                    cells.refuse(gaps, NO_SCORES if is_text else UNREADABLE)
             parts.append(pl.DataFrame(part))
             bar.update(len(batch))
     if not parts:

@@ -18,6 +18,8 @@ from evenodds.cli._common import check_free, expand_patterns, naming_the_row, re
 if TYPE_CHECKING:
     from evenodds.calibration import FittedColumns
 
+NAMED_GROUPS = 5
+
 
 def run(options: Namespace) -> None:
     check_free(options, options.output)
@@ -35,7 +37,13 @@ def run(options: Namespace) -> None:
     if missing := calibrate.missing:
         print(f"{missing:,} rows have no readable score; their new cell is empty.", file=sys.stderr)
     if strangers := calibrate.strangers:
-        print(f"{strangers:,} rows of new groups got the common calibrator.", file=sys.stderr)
+        shown = sorted(calibrate.new_groups)
+        named = ", ".join(map(repr, shown[:NAMED_GROUPS]))
+        more = " and more" if len(shown) > NAMED_GROUPS else ""
+        print(
+            f"{strangers:,} rows of new groups got the common calibrator: {named}{more}.",
+            file=sys.stderr,
+        )
 
 
 def _score_columns(fitted: "Fitted | FittedColumns", options: Namespace) -> Sequence[str]:
@@ -75,6 +83,7 @@ class _Batches:
         self._by = table.column(by) if by else None
         self._is_checked = False
         self.missing = self.strangers = 0
+        self.new_groups: set[str] = set()  # enough of them to name some
 
     def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
         scores = np.column_stack([self._read(batch, column) for column in self._columns])
@@ -102,7 +111,9 @@ class _Batches:
         if fitted.groups and self._by:
             by = Cells(self._table, batch, self._by).text()
             names, sizes = by.value_counts()
-            self.strangers += int(sizes.filter(fitted.groups.find(names, len(names)) < 0).sum())
+            is_new = fitted.groups.find(names, len(names)) < 0
+            self.strangers += int(sizes.filter(is_new).sum())
+            self.new_groups.update(names.filter(is_new).fill_null("").sort()[: NAMED_GROUPS + 1])
         if not self._is_checked:  # the first batch speaks for the file
             self._check_scale(scores)
             self._is_checked = True

@@ -8,11 +8,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import polars as pl
 
 from evenodds import calibration, metrics
-from evenodds._core import EvenoddsError, Rows, replacing
-from evenodds._render import Block, TextTable, interval, significant, to_text
+from evenodds._core import EvenoddsError, Indices, Rows, replacing
+from evenodds._render import Block, TextTable, interval, listed, significant, to_text
 from evenodds._tables import ScoreFile
 from evenodds.calibration import (
     Fitted,
@@ -24,6 +25,7 @@ from evenodds.calibration import (
     save,
 )
 from evenodds.cli._common import check_free, score_file
+from evenodds.cli._groups import EMPTY
 from evenodds.cli._scored_rows import class_rows, score_type, scored_rows, warn_of_counts
 from evenodds.metrics import Gain, direction, expected_gain
 
@@ -31,6 +33,8 @@ REVERSED = (
     "The scores run the wrong way: higher ones have fewer positives. If they are the other "
     "class's, name the right column or set --positive, and fit again."
 )
+
+LISTED_GROUPS = 30
 
 Outlook = Callable[[], list[Block]]  # worked out once the calibrator is safely saved
 
@@ -75,7 +79,7 @@ def _fit(file: ScoreFile, options: Namespace) -> tuple[Fitted | FittedColumns, O
         options.method, rows, names, **binning, has_groups=bool(options.by)
     )
     measure = partial(metrics.expected_class_gain, options.method, rows, **binning)
-    return columns, partial(_gain, measure, options)
+    return columns, lambda: [*_absent_classes(rows), *_gain(measure, options)]
 
 
 def _fit_binary(rows: Rows, file: ScoreFile, options: Namespace) -> tuple[Fitted, Outlook]:
@@ -86,7 +90,41 @@ def _fit_binary(rows: Rows, file: ScoreFile, options: Namespace) -> tuple[Fitted
     if fitted.groups and by is not None:
         group = fitted.groups.find(by if rows.kept is None else by.filter(rows.kept), len(rows))
     measure = partial(expected_gain, method, rows, group=group)
-    return fitted, partial(_gain, measure, options, runs_backwards=is_reversed(rows))
+    return fitted, lambda: [
+        *_group_table(fitted, rows, group),
+        *_gain(measure, options, runs_backwards=is_reversed(rows)),
+    ]
+
+
+def _absent_classes(rows: "calibration.ClassRows") -> list[Block]:
+    sizes = np.bincount(rows.labels, minlength=len(rows.classes))
+    absent = [repr(name) for name, size in zip(rows.classes, sizes, strict=True) if not size]
+    if not absent:
+        return []
+    named = listed(absent) if len(absent) <= 5 else f"{', '.join(absent[:5])} and more"
+    return [
+        f"No row has the label {named}, so the fit and the gain below say nothing of such rows. "
+        "Add some if they occur in use."
+    ]
+
+
+def _group_table(fitted: Fitted, rows: Rows, group: Indices | None) -> list[Block]:
+    """How far each group was moved towards its own rate."""
+    if fitted.groups is None or group is None or len(fitted.groups.names) > LISTED_GROUPS:
+        return []
+    table = []
+    for code, name in enumerate(fitted.groups.names):
+        part = rows.take(np.flatnonzero(group == code))
+        after = fitted.predict(part.scores.score, name)
+        means = (
+            np.average(each, weights=part.mass)
+            for each in (part.labels, part.scores.probability, after)
+        )
+        table.append([name or EMPTY, f"{part.size:,}", *(significant(x, 3) for x in means)])
+    return [
+        "Each group's share of positives and mean probability, on the rows that were fitted:",
+        TextTable(["group", "rows", "positive", "before", "after"], table),
+    ]
 
 
 def _gain(

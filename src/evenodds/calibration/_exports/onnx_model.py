@@ -1,5 +1,6 @@
 """A calibrator as an ONNX model."""
 
+import json
 from collections.abc import Mapping
 
 import numpy as np
@@ -99,7 +100,7 @@ def build_model(fitted: Fitted | FittedColumns) -> ModelProto:
     if fitted.groups:
         inputs.append(helper.make_tensor_value_info(GROUPS, TensorProto.STRING, ["rows"]))
         versions.append(helper.make_opsetid(ML_DOMAIN, ML_OPERATORS))
-    return helper.make_model(
+    model = helper.make_model(
         helper.make_graph(graph.nodes, "calibrator", inputs, [output], graph.constants),
         opset_imports=versions,
         ir_version=IR_VERSION,
@@ -107,6 +108,9 @@ def build_model(fitted: Fitted | FittedColumns) -> ModelProto:
         producer_version=__version__,
         doc_string=fitted.explain(),
     )
+    if not isinstance(fitted, Fitted):
+        helper.set_model_props(model, {"classes": json.dumps(fitted.classes)})
+    return model
 
 
 def _binary(fitted: Fitted, scores: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from evenodds.cli._arguments.shared import (
+    OneColumn,
     add_force,
     add_input,
     add_margin,
@@ -47,7 +48,10 @@ def _fit(command: ArgumentParser) -> None:
         help="such as platt, isotonic or, for several classes, matrix (default: auto)",
     )
     command.add_argument(
-        "--by", metavar="COL", help="fit a calibrator for each group, shrunk towards the common one"
+        "--by",
+        action=OneColumn,
+        metavar="COL",
+        help="fit a calibrator for each group, shrunk towards the common one",
     )
     _add_base_rate(command)
     command.add_argument(
@@ -60,7 +64,7 @@ def _apply(command: ArgumentParser) -> None:
     command.add_argument("calibrator", type=Path, help="a file saved by fit")
     add_input(command)
     _add_scores(command, required=False)
-    command.add_argument("--by", metavar="COL", help=GROUPS)
+    command.add_argument("--by", action=OneColumn, metavar="COL", help=GROUPS)
     _add_base_rate(command)
     command.add_argument(
         "--margin", action="store_true", help="the scores are margins, even if all lie in [0, 1]"
@@ -87,7 +91,7 @@ def _export(command: ArgumentParser) -> None:
         metavar="COL",
         help="the column of scores (default: as at the fit, or else score)",
     )
-    sql.add_argument("--by", metavar="COL", help=GROUPS)
+    sql.add_argument("--by", action=OneColumn, metavar="COL", help=GROUPS)
 
 
 COMMANDS = [

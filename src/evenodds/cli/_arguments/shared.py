@@ -1,6 +1,17 @@
 """The arguments that say how to read and write table files."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import Action, ArgumentError, ArgumentParser, BooleanOptionalAction, Namespace
+
+
+class OneColumn(Action):
+    """Refuses a second column, which would otherwise take the first one's place unremarked."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, values: object, _: str | None = None
+    ) -> None:
+        if getattr(namespace, self.dest) not in (None, values):
+            raise ArgumentError(self, "takes one column. To cross several, join them into one.")
+        setattr(namespace, self.dest, values)
 
 
 def add_input(command: ArgumentParser) -> None:
@@ -44,10 +55,17 @@ def add_outcomes(command: ArgumentParser) -> None:
         metavar="LABEL",
         help="each score column is one class's: these, in order, or else as names and labels show",
     )
-    command.add_argument("--weight", metavar="COL", help="a column of sampling weights")
-    command.add_argument("--count", metavar="COL", help="how many rows each row stands for")
     command.add_argument(
-        "--cluster", metavar="COL", help="rows that belong together, such as one patient's"
+        "--weight", action=OneColumn, metavar="COL", help="a column of sampling weights"
+    )
+    command.add_argument(
+        "--count", action=OneColumn, metavar="COL", help="how many rows each row stands for"
+    )
+    command.add_argument(
+        "--cluster",
+        action=OneColumn,
+        metavar="COL",
+        help="rows that belong together, such as one patient's",
     )
     command.add_argument(
         "--drop-missing", action="store_true", help="drop and count rows with an unreadable value"
