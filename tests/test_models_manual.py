@@ -1,4 +1,4 @@
-"""The examples of docs/models.md run in order, with no warning."""
+"""The examples of the pages on CalibratedModel run in order, with no warning."""
 
 import sys
 
@@ -9,3 +9,7 @@ from test_docs import python_of
 def test_the_reference_for_models(tmp_path):
     Project(tmp_path).run(sys.executable, "-W", "error", "-c", python_of("models.md"))
     assert (tmp_path / "cal.json").exists()
+
+
+def test_the_page_for_users_of_scikit_learn(tmp_path):
+    Project(tmp_path).run(sys.executable, "-W", "error", "-c", python_of("from-scikit-learn.md"))
