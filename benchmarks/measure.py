@@ -24,9 +24,12 @@ def measure(command, interval=0.05, **options):
 
 
 def best(commands, rounds=3, **options):
-    """The least total seconds of some rounds, fewer if they are long, and that round's peak MB."""
+    """The least total seconds of some rounds, and that round's peak MB.
+
+    The first round warms up the caches. Only one of over 20 s, which hides that, stands alone.
+    """
     found = []
-    while len(found) < rounds and sum(seconds for seconds, _ in found) < 6:
+    while len(found) < rounds and sum(s for s, _ in found) < (20 if len(found) < 2 else 6):
         runs = [measure(each, 0.02, stdout=subprocess.DEVNULL, **options) for each in commands]
         found.append((sum(run[0] for run in runs), max(run[1] for run in runs)))
     return min(found)

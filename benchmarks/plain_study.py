@@ -1,6 +1,7 @@
 """The study done the plain way: the yardstick for the pipeline's speed.
 
-One process, library defaults, standardised floats sent to H2O through pandas, and no figures.
+One process, library defaults, standardised floats sent to H2O through pandas, and no figures. The
+one exception is that the H2O network never stops early, since its time would then vary by half.
 It uses nothing from evenodds, so it also checks the pipeline's accuracies independently.
 """
 
@@ -72,11 +73,12 @@ def main():
             keras.layers.Dense(1, activation="sigmoid"),
         ]
     )
+    h2o_network = H2ODeepLearningEstimator(stopping_rounds=0, classification_stop=-1)
     for name, run, model in [
         ("logistic_regression", with_sklearn, LogisticRegression()),
         ("random_forest", with_sklearn, RandomForestClassifier()),
         ("h2o_naive_bayes", with_h2o, H2ONaiveBayesEstimator()),
-        ("h2o_deep_learning", with_h2o, H2ODeepLearningEstimator()),
+        ("h2o_deep_learning", with_h2o, h2o_network),
         ("keras_mlp", with_keras, network),
     ]:
         start = time.perf_counter()
@@ -88,6 +90,7 @@ def main():
         variants = [p_valid, expit(np.polyval(line, p_valid)), steps.predict(p_valid)]
         accuracies = [f"{np.mean((p >= 0.5) == y[valid]):.2%}" for p in variants]
         print("RESULT", name, *accuracies, f"{time.perf_counter() - start:.0f} s", flush=True)
+    print("EPOCHS", h2o_network.scoring_history()["epochs"].max(), flush=True)
     h2o.cluster().shutdown()
 
 

@@ -35,9 +35,10 @@ def sample(rows, shape="smooth"):
 
 
 def seconds(job, *arguments):
-    """The best of up to 20 runs, or of as many as fit in half a second."""
+    """After a run to warm up, the best of up to 20, or of as many as fit in half a second."""
     times = []
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(None):
+        job(*arguments)
         while len(times) < 20 and sum(times) < 0.5:
             start = time.perf_counter()
             job(*arguments)

@@ -25,9 +25,9 @@ def workspace():
             yield
 
 
-def timed(name, command, overrides=""):
+def timed(name, command, overrides="", log=subprocess.DEVNULL):
     env = os.environ | {"EVENODDS_OVERRIDES": overrides}
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    quiet = {"stdout": log, "stderr": subprocess.DEVNULL}
     seconds, megabytes = measure(command.split(), 0.2, env=env, **quiet)
     return [name, f"{seconds:.1f}", f"{megabytes:.0f}"]
 
@@ -62,7 +62,9 @@ def reruns():
 
 def study():
     with workspace():
-        rows = [timed("the plain way", f"{sys.executable} benchmarks/plain_study.py")]
+        with Path("plain.log").open("w") as log:
+            rows = [timed("the plain way", f"{sys.executable} benchmarks/plain_study.py", log=log)]
+        epochs = float(Path("plain.log").read_text().partition("EPOCHS")[2].split()[0])
         rows.append(timed("study", "dvc repro --force"))
         files = [
             file
@@ -79,4 +81,5 @@ def study():
         ["forced run", "s", "MB", "of the plain way"],
         [[*row, f"{float(row[1]) / plain:.2f}"] for row in rows],
     )
+    yield f"The plain way's H2O network trained for {epochs:.1f} epochs."
     yield f"{len(same)} of {len(files)} result files have the bytes of the workspace's own run."

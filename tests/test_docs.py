@@ -28,6 +28,19 @@ def test_the_api_reference(tmp_path):
     assert (tmp_path / "reliability.png").exists()
 
 
+def test_the_notebook_prints_what_it_shows(tmp_path):
+    cells = json.loads((ROOT / "docs/notebook.ipynb").read_text())["cells"]
+    cells = [cell for cell in cells if cell["cell_type"] == "code"]
+    code = "\n".join("".join(cell["source"]) for cell in cells)
+    shown = "".join("".join(out.get("text", [])) for cell in cells for out in cell["outputs"])
+    printed = Project(tmp_path).run(sys.executable, "-W", "error", "-c", code)
+
+    def shortened(text):  # the last digits may differ between processors
+        return re.sub(r"(\.\d{8})\d+", r"\1", text)
+
+    assert shortened(printed) == shortened(shown)
+
+
 def test_the_example_calibrator(tmp_path):
     use = (
         "import evenodds; print(evenodds.Calibrator('base_rate').fit([.1, .2], [0, "

@@ -126,7 +126,7 @@ class Shift(Section):
     rotation: float = Field(default=0.0, ge=-180, le=180)  # degrees anticlockwise
     noise: float = Field(
         default=0.0, ge=0, le=10
-    )  # a standard deviation, where 1 is black to white
+    )  # a deviation, where 1 is black to white
 
     def __bool__(self) -> bool:
         return bool(self.rotation or self.noise)
