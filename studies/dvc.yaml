@@ -41,10 +41,18 @@ stages:
     outs:
       - reports/naive_bayes.json: *in_git
 
+  # A third branch from `compose` would make `dvc dag` wider than a terminal.
+  compose_rotation:
+    wdir: ..
+    cmd: python -m evenodds.stages side_compose --of rotation
+    always_changed: true
+    outs:
+      - studies/rotation/keys.json: *in_git
+
   train_rotation:
     wdir: ..
     cmd: python -m evenodds.stages side_train --of rotation
-    params: [studies/keys.json: [rotation]]
+    params: [studies/rotation/keys.json: [rotation]]
     outs:
       - studies/rotation/predictions: *in_git
       - studies/rotation/training.json: *in_git

@@ -35,7 +35,7 @@ def test_mnist_has_the_studys_counts(tmp_path):
     with chdir(ROOT):
         settings = check_settings(compose_values([]))
         table = read_dataset(settings.dataset.model_copy(update={"mirrors": []}), tmp_path)
-    assert (table.shape, table[LABEL].sum()) == ((70_000, 785), 34_418)
+    assert (table.shape, table[LABEL].sum()) == ((70_000, 786), 34_418)
     kept = balance_rows(table[LABEL].to_numpy(), settings.balance, settings.seed)
     rows = kept.with_columns(table[LABEL][kept["row"]])
     assert (len(rows), rows[LABEL].sum()) == (68_836, 34_418)

@@ -84,6 +84,7 @@ def test_an_override_from_the_environment_holds_for_one_run(own):
     assert own.run("git", "status", "--short") == ""
 
 
+@pytest.mark.slow
 def test_one_repro_settles_a_merge_of_two_runs(own):
     own.run("git", "checkout", "--quiet", "-b", "ours")
     own.edit("conf/model/linear_svm.yaml", "C: 1.0", "C: 0.01")

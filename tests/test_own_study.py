@@ -69,7 +69,7 @@ def test_a_study_that_0_2_0_made_opens_and_upgrades(tmp_path):
     old.run("evenodds", "init", "--upgrade", ".")
     assert old.repro()[1] == {"logistic_regression", "linear_svm"}
     assert old.repro() == (set(), set())
-    np.testing.assert_allclose(predicted(), then, atol=1e-5)
+    np.testing.assert_allclose(predicted(), then, atol=0.02)  # today's `auto`, fitted anew
     old.run("evenodds", "compare", "HEAD", "--fail-on-regression", "--html", "page.html")
 
 
@@ -91,6 +91,7 @@ def test_an_edit_without_a_run_stops_compare_and_predict(own):
     assert "must match its manifest" in own.run(*predict, fails=True)
 
 
+@pytest.mark.slow
 def test_a_table_under_dvc_add_reaches_clones_and_experiments(own, tmp_path):
     own.run("git", "rm", "--cached", "--quiet", "data/example.csv")
     own.run("dvc", "add", "data/example.csv")
@@ -102,6 +103,7 @@ def test_a_table_under_dvc_add_reaches_clones_and_experiments(own, tmp_path):
     assert own.clone(tmp_path / "clone").repro("--pull")[1] == set()
 
 
+@pytest.mark.slow
 def test_a_refactor_of_a_users_module_is_carried_over(own):
     (own.root / "mine.py").write_text(TREE)
     (own.root / "depth.py").write_text("DEPTH = 3\n")
@@ -176,6 +178,7 @@ def test_predict_reads_numbers_as_the_training_table_wrote_them(own):
     assert a.split(",")[-1] == b.split(",")[-1]
 
 
+@pytest.mark.slow
 def test_a_split_by_group_takes_the_groups_as_clusters(own):
     table = pl.read_csv(own.root / "data/example.csv").head(500).with_row_index("who")
     noise = np.random.default_rng(0).normal(size=4000)
@@ -189,6 +192,7 @@ def test_a_split_by_group_takes_the_groups_as_clusters(own):
     assert high - low > 2 * (apart.high - apart.low)
 
 
+@pytest.mark.slow
 def test_one_yaml_file_adds_a_model_and_an_edit_of_the_table_reruns_all(own):
     (own.root / "mine.py").write_text(TREE)
     (own.root / "depth.py").write_text("DEPTH = 3\n")

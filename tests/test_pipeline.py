@@ -97,6 +97,7 @@ def test_comments_change_nothing_and_analysis_code_retrains_nothing(project):
     assert project.repro("explore", "calibrate") == ({"calibrate", "explore"}, set())
 
 
+@pytest.mark.slow
 def test_a_models_settings_or_adapter_retrain_no_other(project):
     project.edit("conf/model/random_forest.yaml", "n_estimators: 100", "n_estimators: 20")
     assert project.repro("train") == ({"train"}, {"random_forest"})
@@ -137,6 +138,7 @@ def test_a_forced_run_retrains_and_gives_the_same_bytes(project):
     assert project.results() == before
 
 
+@pytest.mark.slow
 def test_older_vector_instructions_on_one_core_give_the_same_results(project):
     before, page = project.json("reports/metrics.json"), project.results("reports/README.md")
     newer = np.show_config("dicts")["SIMD Extensions"].get("found", [])

@@ -124,9 +124,7 @@ class Shift(Section):
     """A change to the validation images alone, which no model or calibrator has seen."""
 
     rotation: float = Field(default=0.0, ge=-180, le=180)  # degrees anticlockwise
-    noise: float = Field(
-        default=0.0, ge=0, le=10
-    )  # a deviation, where 1 is black to white
+    noise: float = Field(default=0.0, ge=0, le=10)  # a deviation, where 1 is black to white
 
     def __bool__(self) -> bool:
         return bool(self.rotation or self.noise)
