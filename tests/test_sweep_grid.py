@@ -56,7 +56,11 @@ def test_a_grid_and_folders_from_hydras_own_settings(conf):
 @pytest.mark.parametrize(
     ("overrides", "words"),
     [
-        (["binz=1,2"], "binz"),
+        (["binz=1,2"], "no setting 'binz'. Did you mean 'bins'"),
+        (["modle=svc,lightgbm"], "Did you mean 'model'"),
+        (["shift.rotate=0,15"], "Did you mean 'shift.rotation'"),
+        (["spilt.calib=0.1,0.2"], "Did you mean 'split'"),
+        (["bins=5,", "10"], "without spaces"),
         (["bins=range(1,99999999)"], "over 10,000 jobs"),
         (["bins=interval(1,9)"], "cannot be swept"),
         (["model=glob(zz*)"], "has no values"),

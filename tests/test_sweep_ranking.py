@@ -12,7 +12,7 @@ from evenodds.pipeline.sweep.comparing import Entry, Sweep
 from evenodds.pipeline.sweep.losses import summarise_losses
 from evenodds.pipeline.sweep.measurement import Measurement
 from evenodds.pipeline.sweep.ranking import Run, rank
-from evenodds.pipeline.sweep.tables import tabulate
+from evenodds.pipeline.sweep.tables import tabulate, tabulate_lowest
 
 SIMULATION = runpy.run_path(str(ROOT / "benchmarks/sweep_verdicts.py"))
 P, Y = simulate(500, stretch=1, shift=0)
@@ -140,3 +140,10 @@ def test_a_value_that_lacks_a_seed_is_not_ranked():
     grid = {("1", "0"): P, ("1", "1"): None, ("2", "0"): P**2, ("2", "1"): P**3}
     sweep = Sweep([entry(p, a=a, seed=seed) for (a, seed), p in grid.items()], ["a", "seed"])
     assert standings(sweep, "a") == ["failed", "failed", "unopposed", "unopposed"]
+
+
+def test_the_lowest_and_the_worst_have_the_same_digits():
+    sweep = Sweep([entry(P, a="1"), entry(P**3, a="2")], ["a"])
+    ((*_, lowest, _, worst),) = tabulate_lowest(sweep.compare(("a",), "brier")).rows
+    assert lowest.startswith(f"{brier_score_loss(Y, P):.4f} (")
+    assert worst == f"{brier_score_loss(Y, P**3):.4f} at 2"

@@ -11,7 +11,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, QuotedString
 from omegaconf import DictConfig, OmegaConf
 
-from evenodds._core import EvenoddsError, progress, say
+from evenodds._core import EvenoddsError, progress, say, unknown
 from evenodds.pipeline.composing import (
     compose_config,
     naming_faults,
@@ -79,6 +79,11 @@ def complete_overrides(given: list[str]) -> list[str]:
 
 def list_choices(overrides: list[str]) -> list[list[Choice]]:
     """Each override's values. As in Hydra, the last of several overrides of one key counts."""
+    for each in overrides:
+        if each.endswith(","):
+            raise EvenoddsError(
+                f"{each} ends in a comma. List the values without spaces, as in bins=5,10."
+            )
     with naming_faults():
         parsed = OverridesParser.create().parse_overrides(overrides)
         axes = {each.get_key_element(): _choices_of(each) for each in parsed}
@@ -114,6 +119,25 @@ def _choice(key: str, line: str, value: Any) -> Choice:
     return Choice(key, line, value, is_value and not isinstance(value, list | dict))
 
 
+def _compose_or_suggest(overrides: list[str]) -> DictConfig:
+    """Hydra would advise adding a misspelt setting with `+`, which cannot help."""
+    try:
+        return compose_config(overrides, with_hydra=True)
+    except EvenoddsError as error:
+        absent = re.search(r"Could not override '([\w.]+)'\.\nTo append", str(error))
+        if absent is None or _is_for_hydra(key := absent[1]):
+            raise
+    others = [each for each in overrides if key_of(each) != key]
+    known: Any = OmegaConf.to_container(_compose_or_suggest(others))
+    path = key.split(".")
+    depth = 0
+    while depth < len(path) - 1 and isinstance(known.get(path[depth]), dict):
+        known, depth = known[path[depth]], depth + 1
+    groups = [each.name for each in sorted(CONF.iterdir()) if each.is_dir() and not depth]
+    names = (".".join([*path[:depth], str(name)]) for name in (*groups, *known) if name != "hydra")
+    raise unknown("setting", ".".join(path[: depth + 1]), names)
+
+
 class _Composer:
     """Hydra takes a tenth of a second to compose. Jobs that differ in plain values share that."""
 
@@ -123,7 +147,7 @@ class _Composer:
     def compose(self, overrides: list[str]) -> tuple[DictConfig, dict[str, Any]]:
         """The configuration with Hydra's own section, and the unresolved values without it."""
         if (key := tuple(overrides)) not in self._composed:
-            config = compose_config(overrides, with_hydra=True)
+            config = _compose_or_suggest(overrides)
             own = OmegaConf.masked_copy(config, [str(name) for name in config if name != "hydra"])
             values: Any = OmegaConf.to_container(own)
             self._composed[key] = config, values

@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evenodds._render import Badge, Inline, Line, TextTable, change, interval, listed, significant
+from evenodds._render import (
+    Badge,
+    Inline,
+    Line,
+    Note,
+    TextTable,
+    change,
+    interval,
+    listed,
+    significant,
+)
 from evenodds.pipeline.sweep.comparing import (
     ALONE,
     ANY,
@@ -18,23 +28,25 @@ from evenodds.pipeline.sweep.losses import COMPARED
 from evenodds.pipeline.sweep.ranking import Rank
 
 TONES = {"best": "good", "tied": "mixed", "worse": "bad"}
+DIGITS = 4  # significant, of every value
 MOST_LISTED = 4  # ties in the summary; more are only counted
 
 
 class Cell(NamedTuple):
+    """`bounds` are those of the difference from the lowest, and get a line of their own."""
+
     value: str = ""
     standing: str = ""
-    difference: str = ""
+    bounds: str = ""
 
     def on_page(self) -> Inline:
         if not self.standing:
             return ""
         badge = Badge(self.standing, TONES.get(self.standing, "open"))
-        return Line([f"{self.value} ", badge, f" {self.difference}"])
+        return Line([f"{self.value} ", badge, Note(self.bounds)])
 
     def on_terminal(self) -> tuple[str, str]:
-        """Two lines, of which the second has only the interval's ends."""
-        return f"{self.value} {self.standing}".strip(), self.difference.partition("(")[2][:-1]
+        return f"{self.value} {self.standing}".strip(), self.bounds
 
 
 class ContestTable(NamedTuple):
@@ -108,12 +120,12 @@ def _cell(contest: Contest, candidate: Labels) -> Cell:
     if (found := contest.ranks[candidate]) is None:
         return Cell(standing="failed")
     difference = change([found.difference, *found.bounds]) if found.bounds else ""
-    return Cell(_value(found), contest.standing(candidate), difference)
+    return Cell(_value(found), contest.standing(candidate), difference.partition("(")[2][:-1])
 
 
 def _value(found: Rank) -> str:
     spread = "" if found.spread is None else f" (sd {significant(found.spread)})"
-    return significant(found.mean, 4) + spread
+    return significant(found.mean, DIGITS) + spread
 
 
 def tabulate_lowest(comparison: Comparison) -> TextTable:
@@ -123,7 +135,11 @@ def tabulate_lowest(comparison: Comparison) -> TextTable:
     rows: list[list[Inline]] = []
     for contest in contests:
         labels, found = contest.lowest()
-        value = interval([found.mean, *found.own_bounds]) if found.own_bounds else _value(found)
+        value = _value(found)
+        if found.own_bounds:
+            # The digits of the other tables: with fewer, it could read as above the worst.
+            digits = len(significant(found.mean, DIGITS).partition(".")[2]) or DIGITS
+            value = interval([found.mean, *found.own_bounds], digits)
         place = [contest.held.get(key, ANY) for key in held]
         rows.append([*place, *labels, value, _verdict(contest, labels), _worst(contest)])
     header = [*held, *comparison.keys, COMPARED[comparison.metric], "verdict", "worst, if beaten"]
@@ -136,7 +152,11 @@ def _worst(contest: Contest) -> str:
     if not beaten:
         return ""
     labels = max(beaten, key=lambda each: beaten[each])
-    return f"{significant(beaten[labels], 3)} at {' '.join(labels)}"
+    return f"{significant(beaten[labels], DIGITS)} at {_name(labels)}"
+
+
+def _name(labels: Labels) -> str:
+    return " ".join(label for label in labels if label != ANY) or ANY
 
 
 def _verdict(contest: Contest, lowest: Labels) -> Inline:
@@ -145,7 +165,7 @@ def _verdict(contest: Contest, lowest: Labels) -> Inline:
     if standing != "tied":
         return badge
     others = [each for each in contest.ranks if each != lowest]
-    ties = [" ".join(each) for each in others if contest.standing(each) == "tied"]
+    ties = [_name(each) for each in others if contest.standing(each) == "tied"]
     if len(ties) == len(others) > 1:
         return Line([badge, " with all others"])
     if len(ties) > (MOST_LISTED if len(lowest) == 1 else 1):
