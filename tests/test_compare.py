@@ -282,3 +282,17 @@ def test_the_manuals_way_to_give_a_study_its_seeds(own):
     assert "from 5 seeds" in " ".join(output.split())
     output = own.run("evenodds", "compare", "reports/seeds/0", "reports/seeds/1")
     assert "from 5 seeds" in " ".join(output.split())
+
+
+def test_before_the_first_commit_it_says_so(run):
+    assert "There is no commit yet" in run("HEAD", status=1)
+
+
+def test_claims_that_no_longer_apply_take_one_line(run):
+    write_reports(make_side())
+    for claims in ({"1": {"verdict": "holds"}}, {}):
+        Path("reports/claims.json").write_text(json.dumps(claims))
+        commit()
+    output = run("HEAD~1", "HEAD")
+    assert "HEAD judges none of the claims that HEAD~1 does." in output
+    assert "Claim 1" not in output

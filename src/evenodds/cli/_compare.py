@@ -69,6 +69,9 @@ def _describe_claims(before: Side, after: Side, reports: Path) -> Iterator[Block
     old, new = (_read_claims(side, reports / CLAIMS_FILE) for side in (before, after))
     if old is None or new is None:
         return
+    if old and not new:
+        yield f"{after.name} judges none of the claims that {before.name} does."
+        return
     changes = []
     for number in new | old:
         first, second = (side.get(number, {}).get("verdict", NOT_JUDGED) for side in (old, new))

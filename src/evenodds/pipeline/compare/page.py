@@ -131,8 +131,8 @@ def _explain_lack_of_seeds(comparison: Comparison, lacking: list[Move]) -> str:
         )
     return (
         f"The noise of retraining is not known for {what}: neither side's settings were run with "
-        f"{FEWEST_SEEDS} or more seeds. Their noise is only that of the validation rows, so a move "
-        f"beyond it may still be luck. To allow for retraining, {cure}."
+        f"{FEWEST_SEEDS} or more seeds. So only the noise of the validation rows counts, and a "
+        f"move beyond it may still be luck. To allow for retraining, {cure}."
     )
 
 

@@ -13,6 +13,8 @@ from evenodds.pipeline.repository import git
 def require_repository() -> None:
     if git("rev-parse", "--git-dir") is None:
         raise EvenoddsError("This is not a git repository. Run this in a study that git tracks.")
+    if not git("rev-list", "--all", "--max-count=1"):
+        raise EvenoddsError("There is no commit yet. Run `dvc repro`, and commit its results.")
 
 
 def find_commit(name: str) -> str:
