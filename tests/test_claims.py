@@ -142,3 +142,9 @@ def test_seeds_that_share_rows_need_the_correction():
     corrected, plain = np.mean(wrong, axis=0)
     assert 0.02 < corrected < 0.08
     assert plain > 0.11
+
+
+def test_the_first_claim_owns_up_to_its_widest_range(settings):
+    found = CLAIMS[1].judge(accuracies(), settings)
+    widest = max(check.ours.high - check.ours.low for check in found.checks)
+    assert f"up to {100 * widest:.0f} points wide" in found.finding

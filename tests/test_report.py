@@ -146,3 +146,10 @@ def test_the_pages_work_offline_at_any_width(smoke, width):
                 assert page.locator(link.get_attribute("href")).inner_text() == link.inner_text()
             grid = page.locator("figure img").first.bounding_box()
             assert grid["width"] <= width  # on a phone too, so that it needs no scrolling
+
+
+def test_the_score_to_beat_is_that_of_the_base_rate(report):
+    counts = re.search(r"a further ([\d,]+), the validation rows, of which ([\d,]+)", report)
+    rows, positive = (int(each.replace(",", "")) for each in counts.groups())
+    said = re.search(r"the share of positives scores ([\d.]+\d)", report)[1]
+    assert float(said) == pytest.approx(np.var(np.arange(rows) < positive), rel=0.005)

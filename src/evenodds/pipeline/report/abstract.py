@@ -66,4 +66,4 @@ def _state_findings(run: Run) -> Iterator[str]:
             f"{reach} calibration rows are enough for that."
         )
     else:
-        yield "Platt scaling clearly beats no model's own probabilities, even on all the rows."
+        yield "Platt scaling does not clearly help any model, even with all the calibration rows."

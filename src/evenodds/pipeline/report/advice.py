@@ -47,7 +47,9 @@ def _on_checking(run: Run) -> Iterator[tuple[str, str]]:
     helped = [m for m in run.models if any(direction(c) < 0 for c in run.changes[m].values())]
     if not any(run.changes.values()):
         return
-    text = f"Of {counted(len(run.models), 'model')} here, some method clearly helps {len(helped)}."
+    text = "No method clearly helps any model here."
+    if helped:
+        text = f"Some method clearly helps {len(helped)} of {counted(len(run.models), 'model')}."
     if harms := find_harms(run):
         cases = []
         for method, models in harms.items():
@@ -77,7 +79,7 @@ def _on_rows(run: Run) -> Iterator[tuple[str, str]]:
         )
         text += f" It clearly beats the model's own probabilities {'; '.join(cases)}."
     else:
-        text += " Even on all the rows, it clearly beats no model's own probabilities."
+        text += " Even on all the rows, it does not clearly help any model."
     yield "Set enough rows aside.", text
 
 
@@ -93,7 +95,7 @@ def _on_rounding(run: Run) -> Iterator[tuple[str, str]]:
                 f"In the validation rows{run.own_seed}, {percent(((p == 0) | (p == 1)).mean())} "
                 f"of the probabilities of {run.title(name)} round to exactly 0 or 1. Those rows "
                 f"lose their order, so its AUC is {before:.2f}, where its log-odds reach "
-                f"{after:.2f}. No calibrator can undo that.",
+                f"{after:.2f}. No calibrator of those probabilities can undo that.",
             )
             return
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from evenodds._render import Block, Line, Listing, Strong, TextTable, listed
+from evenodds._render import Block, Line, Listing, Strong, TextTable, listed, significant
 from evenodds.pipeline.data.settings import Idx, OpenML, OwnTable
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.results.provenance import Provenance
@@ -25,10 +25,17 @@ def describe_task(run: Run) -> Iterator[Block]:
             "training, on rows set aside for it. We judge the result by the ",
             Strong("Brier score"),
             ", the mean squared gap between probability and outcome. Lower is better: 0 is "
-            "perfect, and always saying 50% scores 0.25.",
+            f"perfect, and always giving the share of positives scores {_score_guessing(run)}.",
         ]
     )
     yield " ".join([_state_question(run), *_count_rows(run), *_note_scores(run)])
+
+
+def _score_guessing(run: Run) -> str:
+    """The score to beat, which for rare events is far below the 0.25 of a coin."""
+    rows = run.results.evaluation.rows
+    share = rows.valid_positive / rows.valid
+    return significant(share * (1 - share), 3)
 
 
 def _state_question(run: Run) -> str:

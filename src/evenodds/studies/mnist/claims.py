@@ -60,13 +60,14 @@ def _check_accuracies() -> Iterator[Check]:
 def _tell_accuracies(found: Outcomes) -> str:
     inside = sum(each.verdict == HOLDS for each in found.values())
     bayes = found.of(BAYES, score("accuracy", RAW))
-    _, low, high = (100 * (end or 0) for end in bayes.ours)
+    own = (each.ours for each in found.values() if each.model == bayes.model)
+    widest = max(100 * ((high or 0) - (low or 0)) for _, low, high in own)
     reach = (
         "we predict for one more run" if len(bayes.by_run) > 1 else "the luck of the rows allows"
     )
     return (
         f"Of the {len(found)} published accuracies, {inside} lie in the range that {reach}. For "
-        f"naive Bayes as trained, that range is {high - low:.0f} points wide."
+        f"naive Bayes that range is up to {widest:.0f} points wide."
     )
 
 

@@ -48,10 +48,7 @@ def _name_the_harmed(run: Run, found: RotationRun, fitted: list[str]) -> str:
     advice = "When the rows change, audit again, and fit the calibrator to rows like the new ones."
     if not harmed:
         return advice
-    return (
-        f"At {found.angle} degrees every calibrator leaves a larger ECE than no calibration for: "
-        f"{listed(harmed)}. {advice}"
-    )
+    return f"At {found.angle} degrees every calibrator raises the ECE of {listed(harmed)}. {advice}"
 
 
 def _summarise(found: RotationRun, fitted: list[str]) -> str:
