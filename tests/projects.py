@@ -14,7 +14,7 @@ import psutil
 ROOT = Path(__file__).parents[1]
 COPIED = (
     "src conf studies/dvc.yaml studies/synthetic/dvc.yaml data/mnist dvc.yaml params.yaml "
-    "Makefile .dvc/config .dvc/.gitignore .dvcignore .gitignore .gitattributes"
+    "Makefile .dvc/config .dvc/.gitignore .dvcignore .gitignore .gitattributes reports/.gitignore"
 )
 MODELS = [
     "logistic_regression",

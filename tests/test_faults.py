@@ -25,6 +25,7 @@ STAGES = [
     "report",
 ]
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
+HYDRA = "-m evenodds.pipeline.sweep"  # the process that runs a launcher
 
 
 def assert_nothing_is_left(project):
@@ -190,9 +191,9 @@ def test_two_sweeps_and_a_repro_at_once(project):
     assert_nothing_is_left(project)
 
 
-@pytest.mark.parametrize("victim", ["bin/evenodds", pytest.param("pipeline.sweep", marks=slow)])
+@pytest.mark.parametrize("victim", ["bin/evenodds", pytest.param(HYDRA, marks=slow)])
 def test_a_killed_sweep_leaves_no_process(own, victim):
-    launcher = ["hydra/launcher=joblib"] if victim == "pipeline.sweep" else []
+    launcher = ["hydra/launcher=joblib"] if victim == HYDRA else []
     sweep = own.start("evenodds", "sweep", "model=random_forest", "seed=1,2,3,4", *launcher)
     own.wait_for("training.worker")
     own.wait_for(victim).kill()
