@@ -104,6 +104,7 @@ def installed(folder, *requirement):
     return project
 
 
+@pytest.mark.slow
 def test_the_tutorial_and_a_study_from_the_wheel(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],

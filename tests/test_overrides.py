@@ -59,6 +59,7 @@ def params(project):
     return yaml.safe_load((project.root / "params.yaml").read_text())
 
 
+@pytest.mark.slow
 def test_an_applied_experiment_reproduces_itself(own, tmp_path):
     own.run("dvc", "exp", "run", "--temp", "--name", "b5", "-S", "bins=5")
     own.run("dvc", "exp", "apply", "b5")

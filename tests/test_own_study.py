@@ -39,6 +39,7 @@ def test_init_ships_the_projects_own_pipeline_and_no_studys_settings(initial):
     assert "reports/curves/reliability/linear_svm.auto.csv" in plots["data"]
 
 
+@pytest.mark.slow
 def test_init_inside_a_repository_uses_that_one(tmp_path):
     outer = Project(tmp_path)
     outer.run("git", "init", "--quiet")
@@ -73,6 +74,7 @@ def test_a_study_that_0_2_0_made_opens_and_upgrades(tmp_path):
     old.run("evenodds", "compare", "HEAD", "--fail-on-regression", "--html", "page.html")
 
 
+@pytest.mark.slow
 def test_an_edit_without_a_run_stops_compare_and_predict(own):
     predict = ("evenodds", "predict", "data/example.csv", "--model", "linear_svm", "-o", "-")
     compare = ("evenodds", "compare", "HEAD", "workspace", "--fail-on-regression")
@@ -161,6 +163,7 @@ def test_predict_gives_the_pipelines_probabilities(own, model, method):
     assert 0 < pl.read_csv(own.root / "new_out.csv", separator=";")["calibrated"][0] < 1
 
 
+@pytest.mark.slow
 def test_predict_reads_numbers_as_the_training_table_wrote_them(own):
     table = pl.read_csv(own.root / "data/example.csv")
     grouped = [f"{months}.000,5" for months in table["months"]]
@@ -245,6 +248,7 @@ def test_a_dropped_model_comes_back_whole_in_one_run(own):
     assert own.run("git", "status", "--short") == ""
 
 
+@pytest.mark.slow
 def test_compare_finds_a_real_regression_in_an_experiment(own):
     override = "+models.gradient_boosting.estimator.min_samples_leaf=1200"
     own.run("dvc", "exp", "run", "--name", "stump", "-S", override)

@@ -86,6 +86,7 @@ def test_an_edit_of_bins_reaches_repro_and_dvcs_views_show_it(project):
         assert [len(points.filter(rev=rev)) for rev in ("HEAD", "workspace")] == counts
 
 
+@pytest.mark.slow
 def test_comments_change_nothing_and_analysis_code_retrains_nothing(project):
     for file in project.root.glob("src/**/*.py"):
         file.write_text(re.sub('^"""', '"""Reworded. ', file.read_text()) + "\n# a comment\n")
@@ -110,6 +111,7 @@ def test_a_models_settings_or_adapter_retrain_no_other(project):
     assert project.repro("train")[1] == {"random_forest", "logistic_regression", "keras_mlp"}
 
 
+@pytest.mark.slow
 def test_a_failed_stage_resumes_without_retraining_the_others(project):
     project.edit("conf/model/logistic_regression.yaml", "C: 1.0", "C: 0.5")
     project.append("conf/model/random_forest.yaml", "  class_weight: {5: 1.0}\n")
