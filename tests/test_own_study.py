@@ -61,8 +61,10 @@ def test_a_study_that_0_2_0_made_opens_and_upgrades(tmp_path):
     then = pl.read_csv(old.root / "scored.csv")["calibrated"]
 
     def predicted():
-        command = ("evenodds", "predict", "data/example.csv", "--model", "linear_svm", "-o", "-")
-        return pl.read_csv(old.run(*command).encode())["calibrated"]
+        # To a file, since an older scikit-learn warns of the pickle's version.
+        command = ("evenodds", "predict", "data/example.csv", "--model", "linear_svm", "--force")
+        old.run(*command, "-o", tmp_path / "new.csv")
+        return pl.read_csv(tmp_path / "new.csv")["calibrated"]
 
     np.testing.assert_allclose(predicted(), then, atol=1e-12)
     assert "No metric moved" in old.run("evenodds", "compare", "HEAD", "workspace")
