@@ -22,6 +22,7 @@ setup: .venv/installed
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv
 	.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python -r requirements.txt -e .
+	.venv/bin/python -m compileall -q src
 	touch $@
 
 # A zip download has no git.

@@ -11,7 +11,8 @@ import pytest
 from projects import ROOT, Project
 
 from evenodds.pipeline import check_settings, compose_values, jobs_of, provenance_of
-from evenodds.pipeline.code import reachable, read_source
+from evenodds.pipeline.code import reachable
+from evenodds.pipeline.sources import read_source
 
 SAMPLE = '''"""A module."""
 def area(side, unit="m"):
@@ -54,6 +55,26 @@ def test_only_code_counts(tmp_path, old, new, matters):
 def test_the_digest_is_the_same_on_each_version_of_python(tmp_path):
     """Found alike on 3.11, 3.12 and 3.13."""
     assert digest_of(tmp_path, SAMPLE)[:12] == "5ff005286a13"
+
+
+def test_what_the_store_remembers_of_code_never_changes_a_key(tmp_path):
+    study = Project(tmp_path)
+    shutil.copytree(ROOT / "conf", tmp_path / "conf")
+    (module := tmp_path / "mine.py").write_text("depth = 1")
+    first = study.run(sys.executable, "-c", KEY)
+    (remembered,) = tmp_path.glob(".evenodds/sources/*")
+    written = remembered.stat().st_mtime_ns
+    assert study.run(sys.executable, "-c", KEY) == first
+    assert remembered.stat().st_mtime_ns == written
+    remembered.write_text(remembered.read_text()[:100])
+    assert study.run(sys.executable, "-c", KEY) == first
+
+    before = module.stat()
+    module.write_text("depth = 2")  # as long as before, and as old
+    os.utime(module, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert (second := study.run(sys.executable, "-c", KEY)) != first
+    study.env["EVENODDS_STORE"] = str(module / "not a folder")
+    assert study.run(sys.executable, "-c", KEY) == second
 
 
 @pytest.mark.parametrize("library", ["sklearn", "h2o", "keras"])

@@ -60,19 +60,21 @@ def test_a_study_that_0_2_0_made_opens_and_upgrades(tmp_path):
     old.commit()
     then = pl.read_csv(old.root / "scored.csv")["calibrated"]
 
-    def predicted():
+    def predicted(*more):
         # To a file, since an older scikit-learn warns of the pickle's version.
         command = ("evenodds", "predict", "data/example.csv", "--model", "linear_svm", "--force")
-        old.run(*command, "-o", tmp_path / "new.csv")
+        old.run(*command, *more, "-o", tmp_path / "new.csv")
         return pl.read_csv(tmp_path / "new.csv")["calibrated"]
 
     np.testing.assert_allclose(predicted(), then, atol=1e-12)
+    by_platt = predicted("--method", "platt")
     assert "No metric moved" in old.run("evenodds", "compare", "HEAD", "workspace")
     assert "evenodds init --upgrade ." in old.run("dvc", "repro", fails=True)
     old.run("evenodds", "init", "--upgrade", ".")
     assert old.repro()[1] == {"logistic_regression", "linear_svm"}
     assert old.repro() == (set(), set())
-    np.testing.assert_allclose(predicted(), then, atol=0.02)  # today's `auto`, fitted anew
+    # Fitted anew, `auto` is today's blend. Platt's method is the same as it was.
+    np.testing.assert_allclose(predicted("--method", "platt"), by_platt, atol=1e-5)
     old.run("evenodds", "compare", "HEAD", "--fail-on-regression", "--html", "page.html")
 
 

@@ -16,6 +16,7 @@ ScoreType: TypeAlias = Literal["probability", "margin"]
 ROUNDING = 1e-6  # how far outside [0, 1] a few operations in float32 may leave a probability
 # By a float's bytes: the fractions with this denominator include the usual bins' edges.
 DENOMINATORS = {2: 100, 4: 63_000}
+BESIDE_SCORES = ("labels", "sample_weight", "counts", "clusters")
 
 
 def as_vector(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -30,9 +31,10 @@ def as_vector(values: ArrayLike, name: str) -> NDArray[Any]:
     if array.ndim == 0:
         raise EvenoddsError(f"{name} is a single value. Pass a list or an array: [{array}].")
     if array.ndim != 1:
+        cure = "From predict_proba, pass the positive class's column: [:, 1]."
         raise EvenoddsError(
             f"{name} has shape {array.shape}, but must hold one value for each row. "
-            "From predict_proba, pass the positive class's column: [:, 1]."
+            + ("Pass a single column." if name in BESIDE_SCORES else cure)
         )
     if not array.size:
         raise EvenoddsError(f"{name} is empty. Pass at least one row.")

@@ -1,85 +1,59 @@
-"""Digests of what Python code does: blind to comments, docstrings, layout and Python's version."""
+"""Digests of all the code of evenodds that a module can reach."""
 
-import ast
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from evenodds._core import digest
+from evenodds.pipeline.sources import read_source, save_sources
+from evenodds.pipeline.syntax import Source
 
 PACKAGE = Path(__file__).parents[1]
 
 
-class Source(NamedTuple):
-    """A file's digest, and all that it imports, as (module, name from it or None)."""
-
-    digest: str
-    imports: list[tuple[str, str | None]]
-
-
 @cache
-def read_source(file: Path) -> Source:
-    text = file.read_bytes()
-    try:
-        tree = ast.parse(text)
-    except (SyntaxError, ValueError):  # importing it will name the fault
-        return Source(digest(text.hex()), [])
-    imports: list[tuple[str, str | None]] = []
-
-    def outline(node: object) -> object:
-        if isinstance(node, list):
-            return [outline(each) for each in node if not _is_docstring(each)]
-        if not isinstance(node, ast.AST):
-            return None if node is None else ascii(node)
-        if isinstance(node, ast.Import):
-            imports.extend((alias.name, None) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = "." * node.level + (node.module or "")
-            imports.extend((module, alias.name) for alias in node.names)
-        elif isinstance(node, ast.JoinedStr):  # some versions of Python add empty pieces
-            node.values = [part for part in node.values if getattr(part, "value", None) != ""]
-        # Without the empty fields, since each version of Python adds some.
-        fields = {key: found for key, value in ast.iter_fields(node) if (found := outline(value))}
-        return [type(node).__name__, fields]
-
-    return Source(digest(outline(tree)), imports)
-
-
-def _is_docstring(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
 def _file_of(module: str) -> Path | None:
     path = PACKAGE.parent.joinpath(*module.split("."))
     return next((f for f in (path / "__init__.py", path.with_suffix(".py")) if f.is_file()), None)
 
 
-def _modules_behind(module: str, name: str | None) -> Iterator[str]:
+@cache
+def _modules_behind(module: str, name: str | None) -> set[str]:
     """The modules that an import of ours runs. A package loads only the home of that name."""
-    yield module
+    found = {module}
     if name and _file_of(f"{module}.{name}"):
-        yield f"{module}.{name}"
-    elif (file := _file_of(module)) and file.with_suffix(".pyi").exists():
-        for home, exported in read_source(file.with_suffix(".pyi")).imports:
-            if name in (exported, None):
-                yield from _modules_behind(module + home, exported)
+        return found | {f"{module}.{name}"}
+    for home, exported in _exports_of(module):
+        if name in (exported, None):
+            found |= _modules_behind(module + home, exported)
+    return found
+
+
+@cache
+def _exports_of(module: str) -> list[tuple[str, str | None]]:
+    if (file := _file_of(module)) and (stub := file.with_suffix(".pyi")).exists():
+        return read_source(stub).imports
+    return []
+
+
+@cache
+def _read_module(module: str) -> tuple[Source, set[str]]:
+    """A module's source, and the modules of ours that loading or using it runs next."""
+    if (file := _file_of(module)) is None:
+        raise ModuleNotFoundError(module)
+    source, parent = read_source(file), module.rpartition(".")[0]
+    ours = [each for each in source.imports if each[0].partition(".")[0] == "evenodds"]
+    return source, {found for each in ours for found in _modules_behind(*each)} | {parent or module}
 
 
 def reachable(*modules: str) -> dict[str, Source]:
     """Those modules of evenodds, and all others that they import, even inside a function."""
     found: dict[str, Source] = {}
-    waiting = list(modules)
+    waiting = set(modules)
     while waiting:
         module = waiting.pop()
-        if module.partition(".")[0] == "evenodds" and module not in found:
-            if (file := _file_of(module)) is None:
-                raise ModuleNotFoundError(module)
-            found[module] = read_source(file)
-            waiting.append(module.rpartition(".")[0])
-            for imported, name in found[module].imports:
-                if imported.startswith("evenodds"):
-                    waiting += _modules_behind(imported, name)
+        found[module], following = _read_module(module)
+        waiting |= following - found.keys()
+    save_sources()
     return found
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evenodds._core import digest, file_digest
-from evenodds.pipeline.code import read_source
+from evenodds.pipeline.sources import read_source, save_sources
 
 NUMERIC = ("numpy", "scipy", "scikit-learn", "polars")
 # The distributions behind the modules that we know, whose versions say all about them.
@@ -76,6 +76,7 @@ def _follow(*modules: str) -> Dependencies:
             compiled = [file_digest(file) for file in files if file.suffix != ".py"]
             found[module] = digest([[source.digest for source in sources], compiled])
             waiting += [name.partition(".")[0] for each in sources for name, _ in each.imports]
+    save_sources()
     return Dependencies(versions(*distributions), found)
 
 

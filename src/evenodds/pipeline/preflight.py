@@ -9,8 +9,7 @@ from evenodds.pipeline.code import PACKAGE
 from evenodds.pipeline.data.settings import Dataset, OwnTable
 from evenodds.pipeline.settings import Settings
 from evenodds.pipeline.training.jobs import jobs_of
-from evenodds.pipeline.training.records import read_records
-from evenodds.pipeline.workspace import Workspace
+from evenodds.pipeline.training.records import recorded_keys
 
 # A wheel carries a copy of a new study's files; an editable install has the originals.
 TEMPLATE = PACKAGE / "_project" if (PACKAGE / "_project").exists() else PACKAGE.parents[1]
@@ -32,11 +31,11 @@ def pull_table(dataset: Dataset) -> None:
         subprocess.run([sys.executable, "-m", "dvc", "pull", "--quiet", path], check=False)
 
 
-def check_estimators(settings: Settings, workspace: Workspace) -> None:
-    """Build each model whose settings are new, which finds a misspelt parameter."""
-    records = read_records(workspace)
+def check_estimators(settings: Settings) -> None:
+    """Build each model that has never been trained, which finds a misspelt parameter."""
+    trained = recorded_keys()
     for job in jobs_of(settings):
-        if job.name not in records or records[job.name].key != job.key:
+        if job.key not in trained:
             from evenodds.pipeline.training.quiet import quiet_adapter_class
 
             kind = quiet_adapter_class(job.recipe["library"])

@@ -47,7 +47,7 @@ def run(workspace: Workspace) -> None:
     values = compose_values([each.set for each in overrides])
     settings = check_settings(values)
     pull_table(settings.dataset)
-    check_estimators(settings, workspace)
+    check_estimators(settings)
     check_calibrators(settings)
 
     quoted = study_of(settings, workspace).quoted()

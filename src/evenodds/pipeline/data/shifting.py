@@ -15,6 +15,8 @@ def shift_images(rows: pl.DataFrame, shift: Shift, seed: int) -> pl.DataFrame:
     They are rounded and clipped to bytes again. The noise follows the order of the rows.
     """
     pixels = rows.drop(RESERVED, strict=False)
+    if not shift:
+        return pixels
     side = round(pixels.width**0.5)
     images = pixels.to_numpy().reshape(-1, side, side).astype(float)
     if shift.rotation:

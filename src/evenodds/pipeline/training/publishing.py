@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from evenodds._core import EvenoddsError, digest, remove, replacing
+from evenodds._core import digest, remove, replacing
 from evenodds.pipeline.training.jobs import Job, jobs_key
 from evenodds.pipeline.training.outputs import HELD_OUT
 from evenodds.pipeline.training.records import (
@@ -12,7 +12,7 @@ from evenodds.pipeline.training.records import (
     recorded_predictions,
     write_records,
 )
-from evenodds.pipeline.training.store import find_model, read_manifest
+from evenodds.pipeline.training.store import Manifest, read_manifest, require_model
 from evenodds.pipeline.training.trainer import train_jobs
 from evenodds.pipeline.workspace import MODELS, PREDICTIONS, Workspace
 
@@ -30,30 +30,31 @@ def publish(jobs: list[Job], workspace: Workspace, lock: Path, *, with_models: b
     records, models = {}, workspace.data / MODELS
     with replacing(workspace.data / PREDICTIONS) as scratch:
         for job in jobs:
-            file, records[job.name] = recorded.get(job.key) or _from_model(job, find_model(job))
+            if job.key in recorded:
+                file, records[job.name] = recorded[job.key]
+            else:
+                stored, manifest = require_model(job)
+                file, records[job.name] = stored / HELD_OUT, _record_of(job, manifest)
+                if with_models and read_manifest(models / job.name) != manifest:
+                    with replacing(models / job.name) as folder:
+                        shutil.copytree(stored, folder)
             copy = scratch / f"{job.name}.parquet"
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
-            if with_models and read_manifest(models / job.name) != read_manifest(file.parent):
-                with replacing(models / job.name) as folder:
-                    shutil.copytree(file.parent, folder)
     for folder in list(models.glob("*")):
         if folder.name not in records:
             remove(folder)
     write_records(workspace, records)
 
 
-def _from_model(job: Job, folder: Path | None) -> tuple[Path, Record]:
-    if folder is None or (manifest := read_manifest(folder, job.key)) is None:
-        raise EvenoddsError(f"The model {job.name} has gone from the store. Run this again.")
-    record = Record(
+def _record_of(job: Job, manifest: Manifest) -> Record:
+    return Record(
         key=job.key,
         inputs=job.inputs,
         predictions=manifest.files[HELD_OUT][:16],
         model=digest(manifest.model_dump())[:16],
         processor=manifest.processor,
     )
-    return folder / HELD_OUT, record
 
 
 def _is_up_to_date(jobs: list[Job], workspace: Workspace, lock: Path, *, with_models: bool) -> bool:
@@ -64,7 +65,7 @@ def _is_up_to_date(jobs: list[Job], workspace: Workspace, lock: Path, *, with_mo
     if {name: record.key for name, record in records.items()} != {j.name: j.key for j in jobs}:
         return False
     return not with_models or all(
-        read_manifest(models / job.name, job.key)
-        and _from_model(job, models / job.name)[1] == records[job.name]
+        (manifest := read_manifest(models / job.name, job.key))
+        and _record_of(job, manifest) == records[job.name]
         for job in jobs
     )

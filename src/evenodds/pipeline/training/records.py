@@ -27,14 +27,22 @@ Records = TypeAdapter(dict[str, Record])
 
 def read_records(workspace: Workspace) -> dict[str, Record]:
     """Those whose predictions are whole, by the job's name."""
+    return {
+        name: record
+        for name, record in _all_records(workspace).items()
+        if (file := workspace.predictions(name)).is_file()
+        and file_digest(file)[:16] == record.predictions
+    }
+
+
+def recorded_keys() -> set[str]:
+    """Those of every model that a workspace has trained, whether or not its files are there."""
+    return {each.key for space in trained_workspaces() for each in _all_records(space).values()}
+
+
+def _all_records(workspace: Workspace) -> dict[str, Record]:
     with suppress(OSError, ValueError):
-        records = Records.validate_json((workspace.data / TRAINING).read_bytes())
-        return {
-            name: record
-            for name, record in records.items()
-            if (file := workspace.predictions(name)).exists()
-            and file_digest(file)[:16] == record.predictions
-        }
+        return Records.validate_json((workspace.data / TRAINING).read_bytes())
     return {}
 
 

@@ -1,12 +1,13 @@
 """Trained models, kept by their job's key. The pipelines and sweeps share them."""
 
 import platform
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from evenodds._core import file_digest, write_json
+from evenodds._core import EvenoddsError, file_digest, write_json
 from evenodds.pipeline.training.jobs import Job
 from evenodds.pipeline.workspace import MAIN, MODELS, STUDIES, store
 
@@ -39,7 +40,20 @@ def model_folders(key: str) -> list[Path]:
 
 
 def find_model(job: Job) -> Path | None:
-    return next((each for each in model_folders(job.key) if read_manifest(each, job.key)), None)
+    return next((folder for folder, _ in _whole_models(job)), None)
+
+
+def require_model(job: Job) -> tuple[Path, Manifest]:
+    """The folder and the manifest of a model that has just been trained, or found."""
+    if (found := next(_whole_models(job), None)) is None:
+        raise EvenoddsError(f"The model {job.name} has gone from the store. Run this again.")
+    return found
+
+
+def _whole_models(job: Job) -> Iterator[tuple[Path, Manifest]]:
+    for folder in model_folders(job.key):
+        if manifest := read_manifest(folder, job.key):
+            yield folder, manifest
 
 
 def seal(job: Job, folder: Path) -> None:

@@ -17,7 +17,7 @@ from evenodds.pipeline.data.kernels import repeatable_environment
 from evenodds.pipeline.data.steps import prepare_data
 from evenodds.pipeline.training import worker
 from evenodds.pipeline.training.jobs import Job
-from evenodds.pipeline.training.store import entry_of, find_model, seal
+from evenodds.pipeline.training.store import entry_of, find_model, require_model, seal
 from evenodds.pipeline.training.worker import ERROR, JOB, OUT, PROGRESS, Order
 
 
@@ -29,7 +29,7 @@ class _Training:
         folder, prefix = entry_of(job.key).parent, f"{job.key}.partial-"
         for abandoned in folder.glob(f"{prefix}*"):
             remove(abandoned)
-        trained = str(_trained_model(job)) if job.data.shift else None
+        trained = str(require_model(job.unshifted)[0].resolve()) if job.data.shift else None
         data, shift = str(prepare_data(job.data)), job.data.shift.model_dump()
         order = list(Order(job.recipe, job.data.seed, data, cores, shift, trained))
         environment = repeatable_environment(job.recipe.get("threads", 1))
@@ -125,12 +125,6 @@ def _run(jobs: list[Job], at_once: int | None, *, again: bool) -> None:
             time.sleep(0.03 if waiting or running else 0)
     if failures:
         raise EvenoddsError("\n".join(failures))
-
-
-def _trained_model(job: Job) -> Path:
-    if (folder := find_model(job.unshifted)) is None:
-        raise EvenoddsError(f"The model {job.name} has gone from the store. Run this again.")
-    return folder.resolve()
 
 
 def _count_cores() -> int:
