@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import norm
 
 from evenodds import Calibrator, EvenoddsError
-from evenodds._render.page import TextTable, to_markdown
+from evenodds._render import TextTable, to_markdown
 
 REPEATS, FITTED_RATE, NEW_ROWS = 50, 0.3, 10_000
 RATES = (0.01, 0.1, 0.6)

@@ -18,7 +18,7 @@ from sklearn.calibration import _TemperatureScaling
 from tqdm import tqdm
 
 import evenodds
-from evenodds._render.page import TextTable, to_markdown
+from evenodds._render import TextTable, to_markdown
 
 OURS = ("auto", "matrix", "vector", "temperature", "platt", "isotonic")
 BASELINE = "probmetrics matrix"

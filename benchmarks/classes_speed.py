@@ -16,7 +16,7 @@ from classes_accuracy import PEERS
 from scipy.special import softmax
 
 import evenodds
-from evenodds._render.page import TextTable, to_markdown
+from evenodds._render import TextTable, to_markdown
 
 SHAPES = ((200, 10), (4700, 10), (50_000, 10), (4000, 100))
 LARGEST = (25_000, 1000)

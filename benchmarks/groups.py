@@ -8,7 +8,7 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from evenodds._core import Rows, Scores
-from evenodds._render.page import TextTable, to_markdown
+from evenodds._render import TextTable, to_markdown
 from evenodds.calibration import method_named
 from evenodds.calibration._groups import fit_groups
 

@@ -14,7 +14,7 @@ import speed_serving
 import speed_stages
 import speed_sweep
 
-from evenodds._render.page import Heading, to_markdown
+from evenodds._render import Heading, to_markdown
 
 PARTS = {
     "methods": speed_library.methods,

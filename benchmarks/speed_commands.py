@@ -9,7 +9,7 @@ import polars as pl
 from measure import best
 from speed_library import sample
 
-from evenodds._render.page import TextTable
+from evenodds._render import TextTable
 
 EVENODDS = str(Path(sys.executable).with_name("evenodds"))
 PEER_AUDIT = """

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 from measure import best
 
-from evenodds._render.page import TextTable
+from evenodds._render import TextTable
 
 ROOT = Path(__file__).parents[1]
 COMMITS = 50

@@ -19,7 +19,7 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
 import evenodds
-from evenodds._render.page import TextTable
+from evenodds._render import TextTable
 
 SIZES = (1_000, 100_000, 1_000_000)
 SHAPES = ("ties", "saturated", "rare", "weights")

@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
 from evenodds import CalibratedModel
-from evenodds._render.page import TextTable, to_markdown
+from evenodds._render import TextTable, to_markdown
 
 SIZES = (10_000, 300_000)
 MODELS = {

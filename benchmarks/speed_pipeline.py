@@ -11,7 +11,7 @@ from pathlib import Path
 
 from measure import measure
 
-from evenodds._render.page import TextTable
+from evenodds._render import TextTable
 
 ROOT = Path(__file__).parents[1]
 

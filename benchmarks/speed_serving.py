@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn.isotonic import IsotonicRegression
 
 import evenodds
-from evenodds._render.page import TextTable
+from evenodds._render import TextTable
 
 FITTED_ROWS, SERVED_ROWS, CALLS = 10_000, 1_000_000, 500
 

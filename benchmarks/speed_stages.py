@@ -13,7 +13,7 @@ import polars as pl
 from measure import best
 from scipy.special import expit
 
-from evenodds._render.page import TextTable
+from evenodds._render import TextTable
 
 SIZES = (7_000, 70_000, 700_000)
 SHARES = "split.valid=0.1 split.calib=0.1"

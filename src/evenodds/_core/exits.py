@@ -15,8 +15,9 @@ from evenodds._core.errors import EvenoddsError
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def skip_last_collection() -> None:
-    """On exit Python would walk every object of the numerical libraries: up to a quarter second."""
+def collect_seldom() -> None:
+    """Spare Python its walks over every object of the numerical libraries, and the last on exit."""
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 
 
@@ -52,7 +53,7 @@ def _flush_output() -> None:
 @contextmanager
 def exits_cleanly() -> Iterator[None]:
     """One line and a non-zero status for what the user can fix; SIGTERM cleans up like Ctrl-C."""
-    skip_last_collection()
+    collect_seldom()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     _mend_streams()

@@ -25,7 +25,7 @@ def read_source(file: Path) -> Source:
 
 
 def save_sources() -> None:
-    """Remember the files that were new. Where the store cannot be written, they are parsed again."""
+    """Remember the files that were new. If the store cannot be written, they are parsed again."""
     if _unsaved:
         _unsaved.clear()
         with suppress(OSError):

@@ -1,5 +1,6 @@
 """Independent pieces of a stage, on all cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -14,6 +15,7 @@ from evenodds._core import EvenoddsError, die_with_parent
 
 Result = TypeVar("Result")
 MAX_PROCESSES = 4
+LARGE_BLOCK = 30 << 20
 
 _tasks: Sequence[Callable[[], object]] = ()
 
@@ -25,10 +27,14 @@ def in_parallel(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
     """
     global _tasks
     processes = min(len(tasks), os.cpu_count() or 1, MAX_PROCESSES)
+    # Once glibc has freed a block this large, it keeps smaller ones for the next arrays. Otherwise
+    # a third of the time goes to asking the kernel for fresh pages.
+    bytes(LARGE_BLOCK)
     with threadpool_limits(1):
         if sys.platform != "linux" or processes < 2:
             return [task() for task in tasks]
         _tasks = tasks
+        gc.freeze()  # or each child would copy the pages that its collector looks at
         context = multiprocessing.get_context("fork")
         with ProcessPoolExecutor(processes, context, _follow_parent) as pool:
             # Not `map`: when stopped, it cancels futures that the pool is marking as failed.

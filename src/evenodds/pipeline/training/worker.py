@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from evenodds._core import call_when_gone, kill_descendants, skip_last_collection
+from evenodds._core import call_when_gone, collect_seldom, kill_descendants
 from evenodds.pipeline.data.settings import Shift
 
 JOB, OUT, PROGRESS, ERROR = "job.yaml", "out", "progress", "error"
@@ -38,7 +38,7 @@ def main(trainer: int, scratch: Path) -> None:
     def on_progress(share: float) -> None:
         (scratch / PROGRESS).write_text(str(share))
 
-    skip_last_collection()
+    collect_seldom()
     call_when_gone(trainer, give_up)
     try:
         # Only here, since the trainer imports this module for its names.
