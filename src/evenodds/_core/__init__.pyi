@@ -1,6 +1,6 @@
 from .bars import progress as progress, say as say
 from .errors import EvenoddsError as EvenoddsError, needs_extra as needs_extra, unknown as unknown
-from .exits import exits_cleanly as exits_cleanly
+from .exits import collect_seldom as collect_seldom, exits_cleanly as exits_cleanly
 from .files import (
     digest as digest,
     file_digest as file_digest,
