@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -11,12 +11,21 @@ from evenodds._core import EvenoddsError, replacing
 NOTE = "evenodds"  # our entry in a file's metadata
 
 
-def write_table(path: Path, table: pl.DataFrame, **note: object) -> None:
-    """Write a table and a JSON note about it. The same content always gives the same bytes."""
+def write_table(
+    path: Path, table: pl.DataFrame, compression: Literal["zstd", "lz4"] = "zstd", /, **note: object
+) -> None:
+    """Write a table and a JSON note about it. The same content always gives the same bytes.
+
+    lz4 is several times quicker, for a large table that git does not hold.
+    """
     with replacing(path) as scratch:
         try:
             table.rechunk().write_parquet(
-                scratch, row_group_size=1 << 17, statistics=False, metadata={NOTE: json.dumps(note)}
+                scratch,
+                compression=compression,
+                row_group_size=1 << 17,
+                statistics=False,
+                metadata={NOTE: json.dumps(note)},
             )
         except pl.exceptions.ComputeError as error:  # how polars reports a full disk
             raise OSError(str(error)) from error

@@ -28,7 +28,7 @@ def _screen(table: pl.DataFrame, settings: OwnTable | OpenML) -> pl.DataFrame:
         raise EvenoddsError("The data set has no feature columns. Drop fewer of them.")
     accepted = {name.strip().casefold() for name in settings.accept}
     copies = number_copies(features, table[LABEL])
-    distinct = table.filter(copies.is_first_distinct())
+    distinct = table.filter(copies == np.arange(len(table)))
     if leaks := [name for name in find_leaks(distinct) if name.strip().casefold() not in accepted]:
         raise EvenoddsError(
             f"Each of the columns {leaks} alone gives the label away (AUC over {LEAKING_AUC}), as "
@@ -40,16 +40,20 @@ def _screen(table: pl.DataFrame, settings: OwnTable | OpenML) -> pl.DataFrame:
 
 def find_leaks(table: pl.DataFrame) -> list[str]:
     """The features from which alone half of the rows predict the other half almost perfectly."""
-    turn = pl.int_range(pl.len()).over(LABEL)
-    rows = table[np.random.RandomState(0).permutation(len(table))].filter(turn < MOST_ROWS)
-    labels, half = rows[LABEL].to_numpy(), rows.select(turn % 2).to_series().to_numpy()
-    if min(labels.sum(), (~labels).sum()) < LEAST_ROWS:
+    shuffled = np.random.RandomState(0).permutation(len(table))
+    is_positive = table[LABEL].to_numpy()[shuffled]
+    classes = [shuffled[member][:MOST_ROWS] for member in (~is_positive, is_positive)]
+    if min(map(len, classes)) < LEAST_ROWS:
         return []
+    rows = table[np.concatenate(classes)]
+    labels = rows[LABEL].to_numpy()
+    half = np.concatenate([np.arange(len(each)) % 2 for each in classes])
     leaks = []
     for column in rows.drop(RESERVED, strict=False):
         # A rank of 0 stands for missing, which can give the label away too.
         values = column.rank("dense").fill_null(0).to_numpy()
-        ranks = column.rank("min").fill_null(0).to_numpy().astype(int)
+        counts = np.bincount(values)[1:]
+        ranks = np.append(0, np.cumsum(counts) - counts + 1)[values]
         ranges = (np.ceil(ranks / max(rows_each, len(rows) / 200)) for rows_each in (10, 40))
         if max(_held_out_auc(each, labels, half) for each in (values, *ranges)) > LEAKING_AUC:
             leaks.append(column.name)
@@ -59,10 +63,13 @@ def find_leaks(table: pl.DataFrame) -> list[str]:
 def _held_out_auc(kinds: np.ndarray, labels: np.ndarray, half: np.ndarray) -> float:
     """Score each row by the share of positives among the other half's rows of its kind."""
     slot = 2 * kinds.astype(int) + half
-    rows, positives = (np.bincount(slot, each, slot.max() + 2) for each in (None, labels))
-    scores = (positives[slot ^ 1] + 0.1 * labels.mean()) / (rows[slot ^ 1] + 0.1)
-    ranks = pl.Series(scores).rank().to_numpy()
-    return float((ranks[labels].mean() - (labels.sum() + 1) / 2) / (~labels).sum())
+    rows, positives = (np.bincount(slot, each, 2 * int(kinds.max()) + 2) for each in (None, labels))
+    other_half = np.arange(len(rows)) ^ 1
+    scores = (positives[other_half] + 0.1 * labels.mean()) / (rows[other_half] + 0.1)
+    rank = np.unique(scores, return_inverse=True)[1]
+    positives, negatives = np.bincount(rank, positives), np.bincount(rank, rows - positives)
+    wins = positives @ (np.cumsum(negatives) - negatives / 2)
+    return float(wins / (positives.sum() * negatives.sum()))
 
 
 def number_copies(features: pl.DataFrame, labels: pl.Series) -> pl.Series:
@@ -71,6 +78,8 @@ def number_copies(features: pl.DataFrame, labels: pl.Series) -> pl.Series:
     Rows may share their features by chance, but then their labels often differ; copies' never do.
     """
     rows = pl.DataFrame({"kind": features.hash_rows(), "label": labels}).with_row_index("own")
+    if rows["kind"].n_unique() == len(rows):
+        return rows["own"]
     rows = rows.with_columns(
         first=pl.col("own").min().over("kind"),
         count=pl.len().over("kind"),

@@ -24,7 +24,7 @@ def read_dataset(settings: Dataset, downloads: Path) -> Fetched:
 def fetch(settings: DataSettings, folder: Path) -> None:
     key = dataset_key(settings.dataset)
     rows, notations = read_dataset(settings.dataset, store() / "downloads")
-    write_table(folder / DATASET, rows, key=key, notations=notations)
+    write_table(folder / DATASET, rows, "lz4", key=key, notations=notations)
 
 
 def balance(settings: DataSettings, folder: Path) -> None:
