@@ -99,10 +99,9 @@ def train_jobs(jobs: list[Job], *, at_once: int | None = None, again: bool = Fal
 
 def _run(jobs: list[Job], at_once: int | None, *, again: bool) -> None:
     # A caller that sets `at_once` is one of several processes, which share the cores.
-    free_cores = 1 if at_once else _count_cores()
+    cores = 1 if at_once else _count_cores()
     at_once = at_once or trainings_at_once()
-    # H2O's jobs take longest, so they start first.
-    waiting = sorted(jobs, key=lambda job: job.recipe["library"] != "h2o")
+    waiting = sorted(jobs, key=_is_long, reverse=True)
     running: list[_Training] = []
     failures = []
     with ExitStack() as everything:
@@ -112,8 +111,8 @@ def _run(jobs: list[Job], at_once: int | None, *, again: bool) -> None:
                     waiting.remove(job)
                     everything.enter_context(stack)
                     if again or not find_model(job):
-                        sharing = min(at_once, len(running) + len(waiting) + 1)
-                        running.append(_Training(job, stack, max(1, free_cores // sharing)))
+                        reserved = sum(_is_long(each.job) for each in running)
+                        running.append(_Training(job, stack, max(1, cores - reserved)))
                     else:
                         stack.close()
             for training in [each for each in running if not each.is_running()]:
@@ -125,6 +124,11 @@ def _run(jobs: list[Job], at_once: int | None, *, again: bool) -> None:
             time.sleep(0.03 if waiting or running else 0)
     if failures:
         raise EvenoddsError("\n".join(failures))
+
+
+def _is_long(job: Job) -> bool:
+    """H2O's jobs take longest, so they start first, and each keeps a core to itself."""
+    return bool(job.recipe["library"] == "h2o")
 
 
 def _count_cores() -> int:
