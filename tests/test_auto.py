@@ -14,7 +14,7 @@ from evenodds import Calibrator
 from evenodds._core import Rows, Table
 from evenodds.calibration import _families as families
 from evenodds.calibration._cells import FINE_CELLS, fine_cells
-from evenodds.calibration._held_out import HeldOut
+from evenodds.calibration._held_out import HeldOutLosses
 from evenodds.calibration._near_lines import Prior, fit_near_lines
 
 RATES = np.array([0.02, 0.03, 0.2, 0.22, 0.25, 0.6, 0.61, 0.63, 0.95, 0.97])
@@ -67,7 +67,7 @@ def test_down_sampled_rows_are_judged_by_their_case_control_likelihood():
     )
     y = np.arange(90) >= 40
     rows = Rows.from_arrays(p, y, np.where(y, 1, 10))
-    *_, evidence = HeldOut(rows, fine_cells(rows), 1, 1, 1e-15).of_no_change()
+    *_, evidence = HeldOutLosses(rows, fine_cells(rows), 1, 1, 1e-15).of_no_change()
     assert evidence == pytest.approx(log_loss(y, expit(logit(p) + np.log(10)), normalize=False))
 
 
@@ -109,7 +109,7 @@ def test_the_held_out_loss_is_that_of_leaving_each_row_out():
 
     rows = Rows.from_arrays(p, y)
     cells = fine_cells(rows)
-    ours = HeldOut(rows, cells, 1, 1, 1e-15).of_smooth(families.beta_fit(cells.table()))[0]
+    ours = HeldOutLosses(rows, cells, 1, 1, 1e-15).of_smooth(families.beta_fit(cells.table()))[0]
     assert ours == pytest.approx(sum(map(loss, range(120))), abs=0.2)  # in-sample it is 3 lower
 
 

@@ -1,7 +1,6 @@
 """Metrics against published values, peers and closed forms; intervals and tests by simulation."""
 
 import csv
-import tracemalloc
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,8 @@ from sklearn.calibration import calibration_curve
 
 from evenodds import METRICS, EvenoddsError, audit, plot_reliability
 from evenodds.metrics import crossed_interval, roc, simultaneous_reach
+from evenodds.metrics._interval import t_quantile
+from evenodds.metrics._reliability import binomial_quantile
 
 P, Y = simulate()
 WEIGHTS = np.random.default_rng(0).integers(1, 5, len(P))
@@ -256,14 +257,16 @@ def test_a_level_in_percent_is_refused(asked):
         getattr(audit(labels, scores), asked)(level=95)
 
 
-def test_a_long_audit_keeps_few_arrays_and_gives_the_same(monkeypatch):
-    p, y = simulate(100_000)
-    expected = audit(y, p).intervals(draws=5)
-    monkeypatch.setattr("evenodds.metrics._keeping.MOST_KEPT", 1000)
-    tracemalloc.start()
-    found = audit(y, p)
-    assert found.intervals(draws=5) == expected
-    held, peak = np.array(tracemalloc.get_traced_memory()) / len(y)
-    tracemalloc.stop()
-    assert held < 40
-    assert peak < 85
+@pytest.mark.parametrize("level", [0.1, 0.95, 0.9999, 1 - 1e-12])
+def test_students_quantile_is_scipys(level):
+    for freedom in (1, 30, 399, 400, 1600, 5200, 1e9, np.inf):
+        expected = stats.t.ppf((1 + level) / 2, freedom)
+        assert t_quantile(level, freedom) == pytest.approx(expected, rel=1e-12)
+
+
+def test_the_binomial_quantile_is_scipys():
+    rng, shares = np.random.default_rng(0), np.array([[0.025], [0.975]])
+    rows = np.rint(10 ** rng.uniform(0, 9, 300))
+    p = np.append(expit(rng.normal(0, 8, 298)), [0, 1])
+    expected = stats.binom.ppf(shares, rows, p)
+    np.testing.assert_array_equal(binomial_quantile(shares, rows, p), expected)

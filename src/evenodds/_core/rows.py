@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from evenodds._core.chunking import ones
 from evenodds._core.inputs import (
     Bools,
     Floats,
@@ -16,7 +17,8 @@ from evenodds._core.inputs import (
     as_scores,
     same_length,
 )
-from evenodds._core.table import Table, pool
+from evenodds._core.pooling import pool_rows, pool_squares, pool_weighted, sort_together
+from evenodds._core.table import Table
 from evenodds._core.weights import as_clusters, as_counts, as_sampling_weights
 
 Axis: TypeAlias = Literal["score", "probability", "log_odds", "asinh_log_odds"]
@@ -117,6 +119,8 @@ class Rows:
         x = as_scores(scores, score_type)
         y = as_labels(labels, pos_label)
         same_length(len(x), y, "labels")
+        if sample_weight is None and counts is None and clusters is None:
+            return cls(Scores(x, score_type), y, None)
         repeats = None if counts is None else as_counts(counts, len(x))
         weights = (
             None if sample_weight is None else as_sampling_weights(sample_weight, len(x), repeats)
@@ -135,6 +139,15 @@ class Rows:
     def __len__(self) -> int:
         """The number of entries, which is less than `size` if there are counts."""
         return len(self.labels)
+
+    @property
+    def given_length(self) -> int:
+        """The length of the user's columns, which may have had rows without weight."""
+        return len(self if self.kept is None else self.kept)
+
+    def align(self, column: NDArray[Any]) -> NDArray[Any]:
+        """Another of the user's columns, without the rows that were dropped here."""
+        return column if self.kept is None else column[self.kept]
 
     @cached_property
     def size(self) -> int:
@@ -178,8 +191,8 @@ class Rows:
         """
         if self.weights is None:
             return self.size - self.events, self.events
-        ones = np.ones(len(self))
-        mass, squares = (np.bincount(self.labels, self.weighted(ones, k), 2) for k in (1, 2))
+        each = ones(len(self))
+        mass, squares = (np.bincount(self.labels, self.weighted(each, k), 2) for k in (1, 2))
         negatives, positives = mass**2 / np.where(squares > 0, squares, 1)
         return float(negatives), float(positives)
 
@@ -203,25 +216,26 @@ class Rows:
     def table(self, axis: Axis) -> Table:
         """The rows as they come."""
         if self.mass is None:
-            return Table(self.scores.on(axis), np.ones(len(self)), self.labels.astype(float))
+            return Table(self.scores.on(axis), ones(len(self)), self.labels.astype(float))
         return Table(self.scores.on(axis), self.mass, self.mass * self.labels)
 
     def pooled(self, axis: Axis) -> Table:
         """One entry for each distinct value, in rising order."""
-        if self.mass is not None:
-            table = self.table(axis)
-            return pool(table.take(np.argsort(table.x)))
-        # Sorting values is several times faster than sorting indices, and a stable sort merges
-        # the two sorted classes in one pass.
-        x = self.scores.on(axis)
-        classes = [x.take(np.flatnonzero(member)) for member in (~self.labels, self.labels)]
-        for values in classes:
-            values.sort()
-        negatives, both = len(classes[0]), np.concatenate(classes)
-        del classes, values  # each of these arrays is as long as the rows
-        is_positive = np.argsort(both, kind="stable") >= negatives
-        both.sort(kind="stable")
-        return pool(Table(both, np.ones(len(x)), is_positive.astype(float)))
+        if self.mass is None:
+            return pool_rows(self.scores.on(axis), self.labels)
+        return pool_weighted(*sort_together(self.scores.on(axis), self.labels, self.mass))
+
+    def pooled_with_squares(self, axis: Axis) -> tuple[Table, Floats | None]:
+        """With sampling weights, also each class's sum of their squares: shape (2, values)."""
+        if self.weights is None or self.mass is None:
+            return self.pooled(axis), None
+        if self.counts is None:
+            x, labels, mass = sort_together(self.scores.on(axis), self.labels, self.mass)
+            weights = mass
+        else:
+            columns = self.scores.on(axis), self.labels, self.mass, self.weights
+            x, labels, mass, weights = sort_together(*columns)
+        return pool_weighted(x, labels, mass), pool_squares(x, labels, mass, weights)
 
 
 def _unless_ones(values: Floats | None) -> Floats | None:

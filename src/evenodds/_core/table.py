@@ -1,13 +1,16 @@
-"""Rows summed by score: by equal value, by fine slot, by isotonic block or by bin."""
+"""Rows summed by score: by fine slot or by bin."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from evenodds._core.chunking import LONG_CHUNK, map_chunks, sum_chunks
 from evenodds._core.errors import EvenoddsError, unknown
 from evenodds._core.inputs import Bools, Floats, Indices
 
 Strategy: TypeAlias = Literal["uniform", "quantile"]
+Slots: TypeAlias = NDArray[np.int16]  # a quarter of the memory of `Indices`
 
 MAX_BINS = 10_000
 GRID = 1 << 13
@@ -28,28 +31,30 @@ class Table(NamedTuple):
     def base_rate(self) -> float:
         return float(self.positives.sum() / self.weight.sum())
 
-    def take(self, which: Indices | Bools) -> "Table":
-        return Table(*(column[which] for column in self))
+    def take(self, which: Indices | Bools | slice) -> "Table":
+        return Table(self.x[which], self.weight[which], self.positives[which])
 
-    def grouped(self, group: Indices) -> "Table":
+    def sums_by(self, group: Indices | Slots, count: int) -> Floats:
+        """Each group's weight times score, its weight and its positives: shape (3, count)."""
+
+        def sums(x: Floats, weight: Floats, positives: Floats, group: Indices | Slots) -> Floats:
+            index = group.astype(np.intp)
+            return np.array(
+                [np.bincount(index, each, count) for each in (weight * x, weight, positives)]
+            )
+
+        return np.asarray(sum_chunks(sums, *self, group, size=max(LONG_CHUNK, 4 * count)))
+
+    def grouped(self, group: Indices | Slots) -> "Table":
         """One entry for each group that has rows, at the mean of its scores."""
-        weight = np.bincount(group, self.weight)
-        used = np.flatnonzero(weight)
-        mean = np.bincount(group, self.weight * self.x)[used] / weight[used]
-        return Table(mean, weight[used], np.bincount(group, self.positives)[used])  # type: ignore[arg-type]
+        sums = self.sums_by(group, int(group.max()) + 1)
+        moment, weight, positives = sums.take(sums[1].nonzero()[0], axis=1)
+        return Table(moment / weight, weight, positives)
 
 
-def run_starts(values: Floats | Indices) -> Indices:
+def run_starts(values: Floats | Indices | Slots) -> Indices:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
-
-
-def pool(table: Table) -> Table:
-    """Sum the entries of a sorted table that share a score."""
-    if (table.x[1:] != table.x[:-1]).all():
-        return table
-    starts = run_starts(table.x)
-    return Table(table.x[starts], *(np.add.reduceat(column, starts) for column in table[1:]))
 
 
 def entries_at(positions: Indices, counts: Floats) -> Indices:
@@ -57,7 +62,13 @@ def entries_at(positions: Indices, counts: Floats) -> Indices:
     return np.searchsorted(np.cumsum(counts), positions, side="right")
 
 
-def fine_slots(x: Floats, counts: Floats | None = None) -> Indices:
+def median(values: Floats) -> float:
+    """`np.median` of a few values, without its checks, which take longer than the sort."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
+def fine_slots(x: Floats, counts: Floats | None = None) -> Slots:
     """Ordered slots, each at most 1/32 as wide as it is far from the median.
 
     The leading bits of a float are such a grid. It needs no sort, and suits any scale and tail.
@@ -68,27 +79,15 @@ def fine_slots(x: Floats, counts: Floats | None = None) -> Indices:
     else:
         size = int(counts.sum())
         sample = x[entries_at(np.arange(0, size, size // 1024 + 1), counts)]
-    offset = x - np.median(sample)
-    offset /= max(offset.max(), -offset.min(), 1e-300)
-    bits = offset.astype(np.float32).view(np.int32) >> 18
-    bits ^= (bits >> 31) & 0x1FFF  # negative floats count downwards
-    return np.asarray(np.add(bits, 0x2000, dtype=np.intp))
+    middle = median(sample)
+    reach = max(x.max() - middle, middle - x.min(), 1e-300)
 
+    def slots(some: Floats) -> NDArray[np.int32]:
+        bits = ((some - middle) / reach).astype(np.float32).view(np.int32) >> 18
+        bits ^= (bits >> 31) & 0x1FFF  # negative floats count downwards
+        return bits + 0x2000
 
-def isotonic_blocks(table: Table) -> tuple[Indices, Floats]:
-    """The least-squares rising fit to a pooled table: its blocks' bounds and their rates."""
-    from scipy.optimize import isotonic_regression  # slow to import, and not needed to predict
-
-    # An entry whose rate is not above that of the one before always shares its block. Merging
-    # those first leaves the sequential algorithm at most about a quarter of the rows.
-    rate = table.rate
-    starts = np.flatnonzero(np.concatenate([[True], rate[1:] > rate[:-1]]))
-    weight, positives = (np.add.reduceat(column, starts) for column in table[1:])
-    blocks = isotonic_regression(positives / weight, weights=weight).blocks[:-1]
-    rates = np.add.reduceat(positives, blocks) / np.add.reduceat(weight, blocks)
-    # Blocks of equal rate are one block, even where rounding has set them apart.
-    rises = np.concatenate([[True], rates[1:] > rates[:-1] * (1 + 1e-12)])
-    return np.append(starts[blocks[rises]], len(rate)), rates[rises]
+    return map_chunks(slots, x, dtype=np.int16)
 
 
 def check_bins(bins: int, strategy: str) -> None:
@@ -100,7 +99,7 @@ def check_bins(bins: int, strategy: str) -> None:
 
 def uniform_edges(bins: int) -> Floats:
     """The inner edges of equal-width bins. A bin includes its upper edge, as in scikit-learn."""
-    return np.linspace(0, 1, bins + 1)[1:-1]
+    return np.arange(1.0, bins, dtype=np.float64) * (1 / bins)  # the bits of `np.linspace`
 
 
 def quantile_edges(x: Floats, weight: Floats, bins: int) -> Floats:
@@ -112,7 +111,7 @@ def quantile_edges(x: Floats, weight: Floats, bins: int) -> Floats:
 
 def _count_below(edges: Floats, x: Floats) -> Indices:
     if len(x) < 4096 or len(edges) > 255:
-        return np.searchsorted(edges, x)
+        return edges.searchsorted(x)
     count = np.zeros(len(x), np.uint8)
     for edge in edges:
         count += (x > edge).view(np.uint8)
@@ -140,3 +139,8 @@ def locate(edges: Floats, x: Floats) -> Indices:
     below += x > np.append(edges, np.inf).take(below)
     below[unsettled] = _count_below(edges, x.take(unsettled))
     return below
+
+
+def locate_bins(edges: Floats, x: Floats) -> Slots:
+    """The same for the inner edges of up to `MAX_BINS` bins, in less memory."""
+    return map_chunks(lambda some: locate(edges, some), x, dtype=np.int16, size=LONG_CHUNK)

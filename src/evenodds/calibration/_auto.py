@@ -13,7 +13,7 @@ from evenodds.calibration._cells import Cells, fine_cells
 from evenodds.calibration._curves import Blend, Curve, Identity, Logistic, Polyline
 from evenodds.calibration._families import Fit, smoothed
 from evenodds.calibration._fitted import Candidate
-from evenodds.calibration._held_out import HeldOut
+from evenodds.calibration._held_out import HeldOutLosses
 from evenodds.calibration._isotonic import venn_abers_polyline
 from evenodds.calibration._method import Method
 from evenodds.calibration._near_lines import Prior, fit_near_lines
@@ -65,7 +65,10 @@ class Auto(Method):
         design_effect = _design_effect(rows, cells)
         size = _evidence(cells) / design_effect
         scale, floor = size / cells.mass.sum(), max(FLOOR / size, LEAST_FLOOR)
-        table, held_out = cells.table(scale), HeldOut(rows, cells, scale, design_effect, floor)
+        table, held_out = (
+            cells.table(scale),
+            HeldOutLosses(rows, cells, scale, design_effect, floor),
+        )
 
         fits = _smooth_fits(table, cells.probability)
         found = {name: held_out.of_smooth(fit) for name, fit in fits.items()}

@@ -9,7 +9,7 @@ from evenodds._core import (
     Rows,
     Strategy,
     Table,
-    locate,
+    locate_bins,
     logit,
     pool,
     quantile_edges,
@@ -29,8 +29,9 @@ def bin_edges(rows: Rows, bins: int, strategy: Strategy, axis: Axis = "probabili
 
 def binned(rows: Rows, bins: int, strategy: Strategy) -> Table:
     """The points of the reliability curve: one for each bin that has rows."""
+    edges = bin_edges(rows, bins, strategy)
     table = rows.table("probability")
-    return table.grouped(locate(bin_edges(rows, bins, strategy), table.x))
+    return table.grouped(locate_bins(edges, table.x))
 
 
 class BinnedSigmoid(Method):
@@ -42,16 +43,18 @@ class BinnedSigmoid(Method):
 
     def curve(self, rows: Rows) -> Curve:
         points = binned(rows, self.bins, self.strategy)
-        points = points.take((points.rate > 0) & (points.rate < 1))
-        if len(points.x) < 2 or np.ptp(points.x) < 1e-150:
+        x, rate = points.x, points.rate
+        is_mixed = (rate > 0) & (rate < 1)
+        x, y = x[is_mixed], logit(rate[is_mixed])
+        if len(x) < 2 or x.max() - x.min() < 1e-150:
             raise EvenoddsError(
                 "binned_sigmoid needs at least two distinct curve points, from bins that hold "
-                f"both classes, but {self.bins} {self.strategy} bins give {len(points.x)}. "
+                f"both classes, but {self.bins} {self.strategy} bins give {len(x)}. "
                 "Use other bins, more rows, or the method 'platt'."
             )
-        middle, y = points.x.mean(keepdims=True), logit(points.rate)
-        x = points.x - middle
-        return Logistic("probability", middle, np.array([x @ y / (x @ x)]), float(y.mean()))
+        middle = x.sum(keepdims=True) / len(x)
+        x = x - middle
+        return Logistic("probability", middle, np.array([x @ y / (x @ x)]), float(y.sum() / len(y)))
 
 
 class BinnedIsotonic(Method):
@@ -76,7 +79,7 @@ class Histogram(Method):
         axis: Axis = "probability" if self.strategy == "uniform" else "score"
         edges = bin_edges(rows, self.bins, self.strategy, axis)
         table = rows.table(axis)
-        index = locate(edges, table.x)
-        used = table._replace(x=index.astype(float)).grouped(index)
-        rates = np.interp(np.arange(len(edges) + 1), used.x.round(), used.rate)
+        _, weight, positives = table.sums_by(locate_bins(edges, table.x), len(edges) + 1)
+        used = np.flatnonzero(weight)
+        rates = np.interp(np.arange(len(weight)), used, positives[used] / weight[used])
         return Steps(axis, edges, rates.clip(0, 1))

@@ -4,7 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenodds._core import Floats, Indices, Rows, Table, entries_at, fine_slots, run_starts, sigmoid
+from evenodds._core import (
+    Bools,
+    Floats,
+    Indices,
+    Rows,
+    Table,
+    chunks,
+    entries_at,
+    fine_slots,
+    ones,
+    run_starts,
+    sigmoid,
+    sum_runs,
+)
 
 FINE_CELLS = 1 << 16  # of equal count; up to so many rows, each distinct score has its own
 COARSE_CELLS = 256  # of equal count, which the slots of `fine_slots` then divide
@@ -56,12 +69,13 @@ def fine_cells(rows: Rows) -> Cells:
         weight.clip(min=LEAST_WEIGHT, out=weight)
         repeats = None if rows.counts is None else rows.counts[order]
         starts = _cell_starts(x, repeats, rows.size)
-        counts = np.add.reduceat(np.ones(len(x)) if repeats is None else repeats, starts)
+        counts = np.add.reduceat(ones(len(x)) if repeats is None else repeats, starts)
         means = _means(x, weight, starts)
-        mass = squares = _sum_by_class(weight, labels, starts)
+        mass = squares = sum_runs(_by_class, starts, weight, labels)
         if rows.weights is not None:
-            weight *= rows.weights[order].clip(min=LEAST_WEIGHT)
-            squares = _sum_by_class(weight, labels, starts)
+            for part in chunks(len(x)):
+                weight[part] *= rows.weights[order[part]].clip(min=LEAST_WEIGHT)
+            squares = sum_runs(_by_class, starts, weight, labels)
     # Only exact 0 and 1 lie at the limits.
     low, high = rows.scores.limits
     probability = np.where(means <= low, 0, np.where(means >= high, 1, sigmoid(means)))
@@ -81,8 +95,8 @@ def _cell_starts(x: Floats, counts: Floats | None, size: int) -> Indices:
     return starts[starts < len(x)]
 
 
-def _sum_by_class(values: Floats, labels: np.ndarray, starts: Indices) -> Floats:
-    return np.array([np.add.reduceat(values * member, starts) for member in (~labels, labels)])
+def _by_class(values: Floats, labels: Bools) -> Floats:
+    return np.array([~labels, labels]) * values
 
 
 def _means(values: Floats, weight: Floats | None, starts: Indices) -> Floats:
@@ -91,5 +105,5 @@ def _means(values: Floats, weight: Floats | None, starts: Indices) -> Floats:
     if weight is None:
         means = np.add.reduceat(values, starts) / (ends - starts)
     else:
-        means = np.add.reduceat(values * weight, starts) / np.add.reduceat(weight, starts)
+        means = sum_runs(np.multiply, starts, values, weight) / np.add.reduceat(weight, starts)
     return np.asarray(means.clip(values[starts], values[ends - 1]))

@@ -2,26 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, get_args
+from typing import ClassVar
 
 import numpy as np
 
 from evenodds._core import Axis, Floats, Scores, locate, sigmoid
-
-
-def _require(condition: object, what: str) -> None:
-    if not condition:
-        raise ValueError(what)
-
-
-def _check_knots(axis: str, knots: Floats, values: Floats, extra: int = 0) -> None:
-    _require(axis in get_args(Axis), f"{axis!r} is not an axis")
-    _require(len(values) == len(knots) + extra > 0, "the knots and their values differ in number")
-    _require((knots[1:] > knots[:-1]).all(), "the knots do not rise")
-
-
-def _check_probabilities(values: Floats) -> None:
-    _require(((values >= 0) & (values <= 1)).all(), "a probability lies outside [0, 1]")
+from evenodds.calibration._validation import (
+    check_floor,
+    check_knots,
+    check_probabilities,
+    check_shares,
+)
 
 
 class Curve(ABC):
@@ -63,7 +54,7 @@ class Logistic(Curve):
     level: float
 
     def __post_init__(self) -> None:
-        _check_knots(self.axis, self.knots, self.slopes)
+        check_knots(self.axis, self.knots, self.slopes)
 
     def log_odds(self, x: Floats) -> Floats:
         knots, slopes = self.knots, self.slopes
@@ -72,17 +63,28 @@ class Logistic(Curve):
             line *= slopes[0]
             line += self.level
             return line
-        gaps = np.diff(knots)
-        levels = np.cumsum([self.level, *(gaps * (slopes[1:] + slopes[:-1]) / 2)])
-        bends = np.concatenate([[0], np.diff(slopes) / gaps / 2, [0]])
         piece = locate(knots, x)
-        left = np.concatenate([[0], np.arange(len(knots))])
-        run = x - knots[left].take(piece)
+        starts, bends, slopes, levels = self.pieces()
+        run = x - starts.take(piece)
         out: Floats = bends.take(piece) * run
-        out += slopes[left].take(piece)
+        out += slopes.take(piece)
         out *= run
-        out += levels[left].take(piece)
+        out += levels.take(piece)
         return out
+
+    def pieces(self) -> Floats:
+        """The parabolas below, between and above the knots, as columns.
+
+        The rows hold the knot that each is measured from, half its second derivative, and its slope
+        and level at that knot.
+        """
+        knots, slopes = self.knots, self.slopes
+        gaps, table = knots[1:] - knots[:-1], np.zeros((4, len(knots) + 1))
+        levels = np.cumsum(np.append(self.level, gaps * (slopes[1:] + slopes[:-1]) / 2))
+        table[0, 1:], table[2, 1:], table[3, 1:] = knots, slopes, levels
+        table[:, 0] = table[:, 1]
+        table[1, 1:-1] = (slopes[1:] - slopes[:-1]) / gaps / 2
+        return table
 
     def __call__(self, scores: Scores) -> Floats:
         return sigmoid(self.log_odds(scores.on(self.axis)))
@@ -126,8 +128,8 @@ class Polyline(Curve):
     values: Floats
 
     def __post_init__(self) -> None:
-        _check_knots(self.axis, self.knots, self.values)
-        _check_probabilities(self.values)
+        check_knots(self.axis, self.knots, self.values)
+        check_probabilities(self.values)
 
     @classmethod
     def flat(cls, value: float) -> "Polyline":
@@ -157,8 +159,8 @@ class Steps(Curve):
     values: Floats
 
     def __post_init__(self) -> None:
-        _check_knots(self.axis, self.knots, self.values, extra=1)
-        _check_probabilities(self.values)
+        check_knots(self.axis, self.knots, self.values, extra=1)
+        check_probabilities(self.values)
 
     def __call__(self, scores: Scores) -> Floats:
         return self.values.take(locate(self.knots, scores.on(self.axis)))
@@ -187,10 +189,8 @@ class Blend(Curve):
     floor: float
 
     def __post_init__(self) -> None:
-        _require(len(self.shares) == len(self.parts), "the parts and shares differ in number")
-        _require(abs(self.shares.sum() - 1) < 1e-9, "the shares do not sum to 1")
-        _require(1e-16 < self.floor < 0.5, "the floor lies outside (1e-16, 0.5)")
-        _check_probabilities(self.shares)
+        check_shares(self.shares, len(self.parts))
+        check_floor(self.floor)
 
     def __call__(self, scores: Scores) -> Floats:
         mean = np.zeros(len(scores.score))

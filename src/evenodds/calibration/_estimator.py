@@ -177,9 +177,10 @@ class Calibrator(BaseEstimator):  # type: ignore[misc]
             self.classes_ = np.array(fitted.classes)
 
     def _name_classes(self, rows: Rows, labels: ArrayLike) -> None:
-        names = np.ravel(labels) if rows.kept is None else np.ravel(labels)[rows.kept]
+        names = rows.align(np.ravel(labels))
         pair = names[[rows.labels.argmin(), rows.labels.argmax()]]
-        negative, positive = ((isinstance(name, str), name) for name in pair)  # they may be mixed
+        # A number sorts before any text, where the two labels are one of each.
+        negative, positive = ((isinstance(name, str), name) for name in pair)
         self._is_first_positive = bool(positive < negative)
         self.classes_ = pair[::-1] if self._is_first_positive else pair
 

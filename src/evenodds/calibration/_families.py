@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from evenodds._core import (
     fine_slots,
     log_loss_sum,
     logit,
+    map_chunks,
+    median,
     quantile_edges,
     sigmoid,
     solve,
@@ -21,7 +24,6 @@ from evenodds._core import (
 from evenodds.calibration._curves import BetaCurve, Curve, Logistic, log_probabilities
 
 WARM_START_ROWS = 4096
-CHUNK = 1 << 16  # rows at a time, so that the features' temporaries stay small
 LEAST_RISE = 1e-6  # in log-odds over the scores' range: enough to keep the ranking
 SPLINE_KNOTS = 9
 SPLINE_STIFFNESS = (300.0, 30.0, 3.0, 0.3, 0.03)
@@ -50,8 +52,9 @@ def smoothed(table: Table, strength: float = 1.0) -> Table:
     """
     positives = table.positives.sum()
     high, low = 1 - strength / (positives + 2), strength / (table.weight.sum() - positives + 2)
-    targets = table.positives * (high - low)
-    targets += table.weight * low
+    targets = map_chunks(
+        lambda weight, hits: hits * (high - low) + weight * low, table.weight, table.positives
+    )
     return table._replace(positives=targets)
 
 
@@ -85,18 +88,22 @@ def _regress(
     start = np.zeros(count + intercept)
     if intercept:
         start[-1] = logit(np.array([stages[0].base_rate]))[0]
+
+    def design(x: Floats, part: slice) -> Floats:
+        columns = np.ones((count + intercept, len(x[part])))
+        for index, feature in enumerate(features(x[part])):
+            columns[index] = feature
+        return columns
+
     for x, weight, positives in stages:
-        design = np.ones((count + intercept, len(x)))
-        for first in range(0, len(x), CHUNK):
-            design[:count, first : first + CHUNK] = features(x[first : first + CHUNK])
-        solution = solve(design, weight, positives, start, lower=lower)
+        solution = solve(partial(design, x), weight, positives, start, lower=lower)
         start = solution.coefficients
     return solution
 
 
 def _middle(table: Table) -> Floats:
     """A score from which to measure the others, so that an offset costs no precision."""
-    return np.median(table.x[:: len(table.x) // 1024 + 1], keepdims=True)
+    return np.array([median(table.x[:: len(table.x) // 1024 + 1])])
 
 
 def line(table: Table, axis: Axis = "log_odds", *, rising: bool = False) -> Logistic:
@@ -147,8 +154,18 @@ class _Basis:
 
 def parabola(table: Table) -> Logistic:
     """A parabola rises over the scores' range if its slope is positive at both ends."""
-    basis = _Basis("log_odds", _apart(np.array([table.x.min(), table.x.max()])), _middle(table))
-    return basis.curve(_regress(table, basis, rising=True, intercept=True).coefficients)
+    low, high, middle = table.x.min(), table.x.max(), _middle(table)
+    if len(knots := _apart(np.array([low, high]))) == 1:
+        return line(table, rising=True)
+
+    def features(x: Floats) -> list[Floats]:
+        """What `_Basis` gives between the two knots, in a fraction of its time."""
+        run = x - middle
+        rising = run * ((run / 2 + (middle - low)) / (high - low))
+        return [run - rising, rising]
+
+    coefficients = _regress(table, features, rising=True, intercept=True).coefficients
+    return _Basis("log_odds", knots, middle).curve(coefficients)
 
 
 def spline_fit(slots: Table, axis: Axis = "log_odds") -> Fit:

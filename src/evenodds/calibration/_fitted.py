@@ -9,9 +9,20 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._core import EvenoddsError, Floats, Rows, Scores, ScoreType, Strategy, as_scores
+from evenodds._core import (
+    LONG_CHUNK,
+    EvenoddsError,
+    Floats,
+    Rows,
+    Scores,
+    ScoreType,
+    Strategy,
+    as_scores,
+    chunks,
+)
 from evenodds.calibration._base_rates import RateChange, check_rates, estimate_rates
-from evenodds.calibration._curves import BetaCurve, Bracket, Curve, Logistic
+from evenodds.calibration._curves import Bracket, Curve
+from evenodds.calibration._explaining import explain_blend, spell_numbers
 from evenodds.calibration._formulas import (
     Algebra,
     Axes,
@@ -24,18 +35,7 @@ from evenodds.calibration._formulas import (
 from evenodds.calibration._group_names import UNKNOWN, Groups, check_grouping, group_name
 from evenodds.calibration._one_row import Numbers, lone_score
 
-CHUNK = 1 << 16  # rows at a time, so that the temporaries stay in cache
 TAKES = {"probability": "probabilities", "margin": "margins, such as log-odds"}
-NOT_METHODS = {
-    "shift": "a shift of the log-odds",
-    "logistic": "a line in the log-odds",
-    "long_tailed_spline": "a spline for long tails",
-    "long_tailed_line": "a line for long tails",
-    "bounded_shift": "a bounded shift",
-    "bounded_temperature": "a bounded temperature",
-    "bounded_line": "a bounded line",
-    "steps": "smoothed steps",
-}
 # For the chance that some margins would all lie in [0, 1].
 DOUBTED_BELOW, REFUSED_BELOW, USUAL_UNIT_SHARE = 1e-3, 1e-9, 0.25
 
@@ -138,8 +138,7 @@ class Fitted:
         x = as_scores(scores, self.score_type)
         codes = self.groups.find(by, len(x)) if self.groups and by is not None else None
         out = np.empty(len(x))
-        for first in range(0, len(x), CHUNK):
-            part = slice(first, first + CHUNK)
+        for part in chunks(len(x), LONG_CHUNK):
             p = curve(chunk := Scores(x[part], self.score_type, self.limits))
             if self.groups and codes is not None:
                 p = self.groups.adjustments.apply(p, chunk, codes[part])
@@ -171,11 +170,7 @@ class Fitted:
 
     def check_scale(self, scores: ArrayLike, stated: ScoreType | None = None) -> None:
         """Object to probabilities where margins are due, unless the user has `stated` the kind."""
-        if stated not in (None, self.score_type):
-            raise EvenoddsError(
-                f"This calibrator takes {TAKES[self.score_type]}, and not a {stated}. Give it "
-                "the kind of score that it was fitted to."
-            )
+        check_stated(stated, self.score_type, TAKES[self.score_type])
         if stated or self.score_type != "margin":
             return
         x = as_scores(scores, "margin")
@@ -201,23 +196,18 @@ class Fitted:
         ranking = "keeps" if self.curve.keeps_ranking else "may tie or change"
         closing = f"It takes {TAKES[self.score_type]}. It {ranking} the ranking of the scores."
         if not self.candidates:
-            return f"Fitted with the method {self.method}{_formula(self.curve)}. {closing}"
-        ranked = sorted(self.candidates, key=lambda each: (-each.share, each.log_loss))
-        names = [NOT_METHODS.get(each.name, each.name) for each in ranked]
-        used = [f"{name} ({c.share:.0%})" for name, c in zip(names, ranked, strict=True) if c.share]
-        choice = f"blends {', '.join(used)}" if len(used) > 1 else f"chose {names[0]}"
-        if len(used) == 1 and names[0] == "uncalibrated":
-            choice = "leaves the scores as they are"
-        lines = [
-            f"auto {choice}. {closing}",
-            "Shares follow the held-out log loss; the simplest curves have a head start.",
-            f"{'candidate':<26}{'share':>6}{'log loss':>11}{'Brier':>10}",
-            *(
-                f"{name:<26}{c.share:>6.0%}{c.log_loss:>11.5f}{c.brier:>10.5f}"
-                for name, c in zip(names, ranked, strict=True)
-            ),
-        ]
-        return "\n".join(lines)
+            return f"Fitted with the method {self.method}{spell_numbers(self.curve)}. {closing}"
+        reason = "Shares follow the held-out log loss; the simplest curves have a head start."
+        return explain_blend(self.candidates, closing, reason)
+
+
+def check_stated(stated: ScoreType | None, score_type: ScoreType, in_words: str) -> None:
+    """Refuse scores that the user has `stated` to be of another kind than the fitted ones."""
+    if stated not in (None, score_type):
+        raise EvenoddsError(
+            f"This calibrator takes {in_words}, and not a {stated}. Give it the kind of score "
+            "that it was fitted to."
+        )
 
 
 def unit_share(rows: Rows) -> float | None:
@@ -227,14 +217,3 @@ def unit_share(rows: Rows) -> float | None:
     is_inside = (rows.scores.score >= 0) & (rows.scores.score <= 1)
     inside = np.count_nonzero(is_inside) if rows.counts is None else rows.counts @ is_inside
     return float((inside + 1) / (rows.size + 2))
-
-
-def _formula(curve: Curve) -> str:
-    """The numbers of a curve that has only a few."""
-    if isinstance(curve, BetaCurve):
-        return f": log-odds = {curve.a:.4g} ln p - {curve.b:.4g} ln(1 - p) {curve.c:+.4g}"
-    if isinstance(curve, Logistic) and len(curve.knots) == 1:
-        x = "probability" if curve.axis == "probability" else "log-odds or margin"
-        slope, intercept = curve.slopes[0], curve.log_odds(np.zeros(1))[0]
-        return f": slope {slope:.4g} and intercept {intercept:z.4g}, from {x} to log-odds"
-    return ""

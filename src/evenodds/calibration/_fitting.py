@@ -6,7 +6,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._core import EvenoddsError, Floats, Indices, Rows, Scores, Strategy, as_scores
+from evenodds._core import (
+    EvenoddsError,
+    Floats,
+    Indices,
+    Rows,
+    Scores,
+    Strategy,
+    as_scores,
+    sum_chunks,
+)
 from evenodds.calibration._base_rates import LEAST_RATE
 from evenodds.calibration._classes import CLASS_METHODS, ClassRows, FittedClasses, fit_classes
 from evenodds.calibration._columns import FittedColumns, positive_scores
@@ -36,24 +45,27 @@ def binary_method(name: str, bins: int, strategy: Strategy) -> Method:
 
 
 def fit_binary(method: Method, rows: Rows, by: ArrayLike | None = None, column: str = "") -> Fitted:
-    """`by` has each of the user's rows' group, and `column` is its name."""
+    """`by` holds a group for each of the user's rows, and `column` is that column's name."""
     if by is None:
         fitted = method.fit(rows)
     else:
         if not np.ndim(by):
             raise EvenoddsError(f"by is {by!r}, but must hold each row's group. Pass the column.")
-        names, codes = read_groups(by, len(rows if rows.kept is None else rows.kept))
+        names, codes = read_groups(by, rows.given_length)
         if len(names) > MAX_GROUPS:
             raise EvenoddsError(
                 f"There are {len(names):,} groups, over the limit of {MAX_GROUPS:,}. Choose a "
                 "coarser column."
             )
-        codes = codes if rows.kept is None else codes[rows.kept]
-        fitted, adjustments = fit_groups(method, rows, codes, len(names))
+        fitted, adjustments = fit_groups(method, rows, rows.align(codes), len(names))
         fitted = replace(fitted, groups=Groups(tuple(names), adjustments, column))
     mass = rows.mass
-    rate = rows.events / rows.size if mass is None else mass @ rows.labels / mass.sum()
-    return replace(fitted, base_rate=float(np.clip(rate, LEAST_RATE, 1 - LEAST_RATE)))
+    rate = (
+        rows.events / rows.size
+        if mass is None
+        else sum_chunks(np.dot, mass, rows.labels) / mass.sum()
+    )
+    return replace(fitted, base_rate=min(max(float(rate), LEAST_RATE), 1 - LEAST_RATE))
 
 
 def out_of_fold_groups(method: Method, rows: Rows, group: Indices) -> Floats:
@@ -71,7 +83,7 @@ def as_pair(rows: ClassRows, scores: ArrayLike, pos_label: object = None) -> tup
     """Two classes as binary rows, and the positive one's column. `scores` are as the user gave."""
     positive, score_type = positive_column(rows.classes, pos_label), rows.scores.score_type
     x = as_scores(positive_scores(scores, score_type, positive), score_type)
-    kept = Scores(x if rows.kept is None else x[rows.kept], score_type)
+    kept = Scores(rows.design.align(x), score_type)
     return replace(rows.design, scores=kept, labels=rows.labels == positive), positive
 
 

@@ -148,11 +148,7 @@ def _logistic(curve: curves.Logistic, algebra: Algebra) -> Formula:
         run = axes[axis] - knot
         return (bend * run + slope) * run + level
 
-    gaps, left = np.diff(knots), [0, *range(len(knots))]
-    levels = np.cumsum([curve.level, *(gaps * (slopes[1:] + slopes[:-1]) / 2)])
-    bends = [0, *(np.diff(slopes) / gaps / 2), 0]
-    table = np.column_stack([knots[left], bends, slopes[left], levels[left]])
-    log_odds = algebra.pieces(axis, knots, table, parabola)
+    log_odds = algebra.pieces(axis, knots, curve.pieces().T, parabola)
     return lambda axes: algebra.sigmoid(log_odds(axes))
 
 

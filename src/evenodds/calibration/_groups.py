@@ -26,6 +26,7 @@ from evenodds.calibration._curves import Curve
 from evenodds.calibration._fitted import Fitted
 from evenodds.calibration._method import Method, Uncalibrated
 from evenodds.calibration._shrinkage import Lines, shrunk_lines
+from evenodds.calibration._validation import check_floor, check_probabilities, require
 
 FLOOR = 1e-15
 CELLS_PER_UNIT = 16  # of log-odds
@@ -50,14 +51,13 @@ class Adjustments:
     floor: float
 
     def __post_init__(self) -> None:
-        if not len(self.shifts) == len(self.slopes) == len(self.shares):
-            raise ValueError("the groups' shifts, slopes and shares differ in number")
-        if np.count_nonzero(self.shares) != len(self.curves):
-            raise ValueError("the groups' curves and shares differ in number")
-        if not ((self.slopes > 0) & (self.shares >= 0) & (self.shares <= 1)).all():
-            raise ValueError("a group's slope is not positive, or its share lies outside [0, 1]")
-        if not 1e-16 < self.floor < 0.5:
-            raise ValueError("the floor lies outside (1e-16, 0.5)")
+        lengths = {len(self.shifts), len(self.slopes), len(self.shares)}
+        require(len(lengths) == 1, "the groups' shifts, slopes and shares differ in number")
+        owners = np.count_nonzero(self.shares)
+        require(owners == len(self.curves), "the groups' curves and shares differ in number")
+        require((self.slopes > 0).all(), "a group's slope is not positive")
+        check_probabilities(self.shares)
+        check_floor(self.floor)
 
     def apply(self, common: Floats, scores: Scores, group: Indices) -> Floats:
         """Adjust the common calibrator's probabilities. Group -1 is unknown, and keeps them."""

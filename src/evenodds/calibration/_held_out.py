@@ -16,9 +16,10 @@ MOST_LEVERAGE = 0.95
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """Each method gives the total log loss, the squared error, and the log loss as evidence.
+class HeldOutLosses:
+    """Each method gives three totals: log loss, squared error, and log loss as evidence.
 
+    The last sets the shares, and differs from the first only if the rows have sampling weights.
     A unit of weight counts as `scale` independent rows, after clusters have divided it by
     `design_effect`. Probabilities are kept `floor` away from 0 and 1.
     """

@@ -1,8 +1,10 @@
 """Methods built on isotonic regression."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from evenodds._core import Axis, Floats, Indices, Rows, Table, isotonic_blocks, run_starts
+from evenodds._core import Axis, Floats, Indices, Rows, Table, isotonic_blocks, run_starts, sum_runs
 from evenodds.calibration._curves import Bracket, Curve, Polyline, Steps
 from evenodds.calibration._method import Method
 
@@ -10,9 +12,10 @@ from evenodds.calibration._method import Method
 def isotonic_curve(table: Table, axis: Axis) -> Polyline:
     """Flat over each block of a pooled table, and linear between blocks."""
     bounds, rates = isotonic_blocks(table)
+    # Each block gives its first and its last entry, which for a block of one are the same.
     ends = np.column_stack([bounds[:-1], bounds[1:] - 1]).ravel()
-    ends, first = np.unique(ends, return_index=True)
-    return Polyline(axis, table.x[ends], rates[first // 2])
+    distinct = run_starts(ends)
+    return Polyline(axis, table.x[ends[distinct]], rates[distinct // 2])
 
 
 def _axis(rows: Rows) -> Axis:
@@ -38,7 +41,8 @@ class CenteredIsotonic(Method):
         x, weight, _ = table = rows.pooled(_axis(rows))
         bounds, rates = isotonic_blocks(table)
         starts = bounds[:-1]
-        centres = np.add.reduceat(weight * x, starts) / np.add.reduceat(weight, starts)
+        moments = sum_runs(np.multiply, starts, weight, x)
+        centres = moments / np.add.reduceat(weight, starts)
         return Polyline(_axis(rows), centres.clip(x[starts], x[bounds[1:] - 1]), rates)
 
 
@@ -50,9 +54,9 @@ class VennAbers(Method):
 
     def curve(self, rows: Rows) -> Curve:
         table = rows.pooled("score")
-        x, (lower, upper) = table.x, _bounds(table)
+        lower, upper = (_steps(table.x, bound) for bound in _bounds(table))
         # The lower bound steps up on reaching a score, and the upper on passing it.
-        return Bracket(_steps(np.nextafter(x, -np.inf), lower), _steps(x, upper))
+        return Bracket(replace(lower, knots=np.nextafter(lower.knots, -np.inf)), upper)
 
 
 def _bounds(table: Table) -> tuple[Floats, Floats]:

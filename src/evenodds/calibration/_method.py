@@ -53,8 +53,16 @@ class Method(ABC):
             candidates: tuple[Candidate, ...] = ()
         else:
             curve, candidates = self.explained(rows)
-        notes = (int(self.bins), self.strategy, unit_share(rows))
-        return Fitted(self.name, scores.score_type, scores.limits, curve, candidates, *notes)
+        return Fitted(
+            self.name,
+            scores.score_type,
+            scores.limits,
+            curve,
+            candidates,
+            bins=int(self.bins),
+            strategy=self.strategy,
+            unit_share=unit_share(rows),
+        )
 
 
 class Uncalibrated(Method):

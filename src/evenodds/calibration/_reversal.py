@@ -28,7 +28,7 @@ def _plainly_rises(rows: Rows) -> bool:
     """A look at some of the rows, which spares most fits a sort."""
     step = len(rows) // 4096 + 1
     score, labels = rows.scores.score[::step], rows.labels[::step]
-    is_high = score > score[np.argpartition(score, len(score) // 2)[len(score) // 2]]
+    is_high = score > np.partition(score, len(score) // 2)[len(score) // 2]
     if rows.mass is not None:
         mass = rows.mass[::step]
         total, above, squares = (np.bincount(labels, x, 2) for x in (mass, mass * is_high, mass**2))

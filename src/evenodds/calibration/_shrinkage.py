@@ -15,9 +15,8 @@ from evenodds._core import Floats, Indices, Table, sigmoid
 SHIFT_WIDTHS = (0, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
 LOG_SLOPE_WIDTHS = (0, 0.1, 0.2, 0.4, 0.8)
 WIDTHS = np.array(list(product(SHIFT_WIDTHS, LOG_SLOPE_WIDTHS)))
-IMAGINED_ALIKE = (
-    1.0  # groups that need no change; they keep a few noisy groups from setting the prior
-)
+# Groups that need no change, which keep a few noisy ones from setting the prior.
+IMAGINED_ALIKE = 1.0
 ROUNDS, MIXTURE_STEPS, SETTLED = 25, 40, 1e-3
 LONGEST_STEP = np.array([[1.0], [0.5]])
 

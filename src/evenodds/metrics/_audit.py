@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenodds._core import EvenoddsError, Floats, Rows, Strategy, check_bins, unknown, write_text
+from evenodds._core import (
+    EvenoddsError,
+    Floats,
+    Rows,
+    Strategy,
+    check_bins,
+    sum_chunks,
+    unknown,
+    write_text,
+)
 from evenodds.metrics._bootstrap import bootstrap, check_draws
 from evenodds.metrics._decisions import NetBenefit, net_benefit
 from evenodds.metrics._estimates import Estimates
@@ -18,7 +27,6 @@ from evenodds.metrics._evidence import Evidence
 from evenodds.metrics._glossary import MEANINGS
 from evenodds.metrics._grades import Grade, grade_table, split_grades
 from evenodds.metrics._interval import Interval, defined
-from evenodds.metrics._keeping import pieces
 from evenodds.metrics._reliability import (
     Reliability,
     binned_reliability,
@@ -35,8 +43,6 @@ if TYPE_CHECKING:
 
     from evenodds.metrics._class_review import ClassReview
     from evenodds.metrics._review import Review
-
-CHUNK = 1 << 13  # rows at a time, so that the temporaries stay in cache
 
 
 class TestResult(NamedTuple):
@@ -208,14 +214,11 @@ class Audit(BaseAudit):
     @cached_property
     def _z(self) -> float:
         """Spiegelhalter's z of plain rows is a sum, and quicker than sorting them for it."""
-        rows, sums = self.rows, np.zeros(2)
+        rows = self.rows
         if rows.mass is not None or rows.clusters is not None:
             return self._estimates.value("spiegelhalter_z")
-        for part in pieces(len(rows), CHUNK):
-            p = rows.scores.probability[part]
-            sums += spiegelhalter_sums(p, rows.labels[part] - p, None)
-        with np.errstate(all="ignore"):
-            return float(sums[0] / np.sqrt(sums[1]))
+        sums = sum_chunks(spiegelhalter_sums, rows.scores.probability, rows.labels)
+        return float(sums[0]) / math.sqrt(sums[1]) if sums[1] > 0 else float(sums[0]) * math.inf
 
     def __getitem__(self, metric: str) -> float | None:
         return defined(self._z) if metric == "spiegelhalter_z" else super().__getitem__(metric)

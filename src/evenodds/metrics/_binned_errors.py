@@ -40,7 +40,7 @@ class Gaps(NamedTuple):
             for each in (
                 evidence.weight,
                 evidence.positives,
-                evidence.apart.expected[0],
+                evidence.weight * p,
                 evidence.apart.squares[0] * (p - p * p),
             )
         )

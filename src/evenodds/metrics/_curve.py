@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenodds._core import Floats, Table, logit, sigmoid, solve
+from evenodds._core import Floats, Table, logit, sigmoid, solve, sum_chunks
 from evenodds.calibration import line
 from evenodds.metrics._cells import Cells
 
@@ -123,19 +123,24 @@ def level_shift(log_odds: Floats, weight: Floats, positives: float, start: float
     total = weight.sum()
     if not 0 < positives < total:
         return np.nan
-    if positives > total / 2:  # probabilities near 0 keep their precision, and those near 1 do not
-        return -level_shift(-log_odds[::-1], weight[::-1], total - positives, -start)
-    high, low = np.log(positives / (total - positives)) - log_odds[[0, -1]]
-    shift = float(np.clip(start, low, high))
+    # Probabilities near 0 keep their precision, and those near 1 do not: so count the rarer class.
+    sign, rarer = (1, positives) if positives <= total / 2 else (-1, total - positives)
+    low, high = np.sort(np.log(rarer / (total - rarer)) - sign * log_odds[[0, -1]])
+    shift = float(np.clip(sign * start, low, high))
+
+    def moments(x: Floats, weight: Floats) -> Floats:
+        p = sigmoid(x + shift if sign > 0 else shift - x)
+        weighted = weight * p
+        return np.array([weighted.sum(), weighted @ p])
+
     for _ in range(300):  # Newton's method, with bisection where it would leave the bracket
-        p = sigmoid(log_odds + shift)
-        expected = weight @ p
-        low, high = (shift, high) if expected < positives else (low, shift)
+        expected, squares = sum_chunks(moments, log_odds, weight)
+        low, high = (shift, high) if expected < rarer else (low, shift)
         with np.errstate(all="ignore"):
-            step = np.log(positives / expected) * expected / (expected - weight @ (p * p))
+            step = np.log(rarer / expected) * expected / (expected - squares)
         if abs(step) < 1e-6:
-            return float(shift + step)
+            return sign * float(shift + step)
         if high - low <= 1e-12 * abs(shift):
             break
         shift = float(shift + step if low < shift + step < high else (low + high) / 2)
-    return float(shift)
+    return sign * shift

@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evenodds._core import Floats, Indices, Rows, Scores, Strategy, sigmoid
-from evenodds.metrics._bootstrap import Resampler
+from evenodds._core import Floats, Indices, Rows, Strategy, chunks, sigmoid
 from evenodds.metrics._cells import Cells, equal_runs
 from evenodds.metrics._interval import NoIntervalError, t_quantile
-from evenodds.metrics._keeping import pieces
-from evenodds.metrics._samples import Forecasts, Samples
+from evenodds.metrics._samples import Samples
 
 FEW_CLUSTERS = 5
 
@@ -66,17 +64,14 @@ class Spread(NamedTuple):
 
 
 class Evidence:
-    """Rows pooled by forecast, with the noise of sums over them."""
+    """Rows pooled by forecast, with the noise of sums over them.
+
+    `apart` takes the rows as independent, which is all that a point value needs.
+    """
 
     def __init__(self, rows: Rows, bins: int, strategy: Strategy) -> None:
         self.rows = rows
-        if rows.weights is None:
-            x, weight, positives = rows.pooled("score")
-            forecasts = Forecasts(Scores(x, rows.scores.score_type))
-            self.apart = Samples(forecasts, weight[None], positives[None], None, bins, strategy)
-        else:
-            counts = np.ones(len(rows)) if rows.counts is None else rows.counts
-            self.apart = Resampler(rows, bins, strategy)(counts[None])
+        self.apart = Samples.of(rows, bins, strategy)
         self.forecasts, self.p = self.apart.forecasts, self.apart.forecasts.p
         self.weight, self.positives = self.apart.weight[0], self.apart.positives[0]
         self.total = float(self.apart.total[0])
@@ -89,6 +84,11 @@ class Evidence:
             return self.apart
         widening = (t_quantile(0.95, self.freedom) / t_quantile(0.95, np.inf)) ** 2
         return replace(self.apart, design_effect=self.design_effect * widening)
+
+    @property
+    def negatives(self) -> Floats:
+        """Made anew each time, since it may be as long as the rows."""
+        return np.asarray(self.weight - self.positives)
 
     @property
     def cells(self) -> Cells:
@@ -122,7 +122,7 @@ class Evidence:
     def squared(self, outcomes: Outcomes) -> Floats:
         """The sum of the rows' squared, weighted values at each forecast."""
         squares, sums = self.apart.class_squares, np.empty(len(self.p))
-        for part in pieces(len(sums)):
+        for part in chunks(len(sums)):
             classes = (self.weight[part] - self.positives[part], self.positives[part])
             negatives, positives = classes if squares is None else squares[0][:, part]
             negative, positive = outcomes.take(part)
@@ -212,7 +212,7 @@ class Evidence:
         if not self.is_plain:
             return self._spread_by_row(lambda part: outcomes.take(self.places[part]))
         variance, skew, effects = 0.0, 0.0, np.zeros(2)
-        for part in pieces(len(self.p)):
+        for part in chunks(len(self.p)):
             weight, positives, some = self.weight[part], self.positives[part], outcomes.take(part)
             for mass, values in zip((weight - positives, positives), some, strict=True):
                 moment = mass * values
@@ -229,7 +229,7 @@ class Evidence:
     def _spread_by_row(self, outcomes_of: Callable[[slice], Outcomes]) -> Spread:
         rows = self.rows
         variance, skew, effects, totals = 0.0, 0.0, np.zeros(2), np.empty(len(rows))
-        for part in pieces(len(rows)):
+        for part in chunks(len(rows)):
             some = outcomes_of(part)
             single = np.where(rows.labels[part], some.positive, some.negative)
             mass = np.ones(len(single)) if rows.mass is None else rows.mass[part]

@@ -18,7 +18,7 @@ from evenodds.calibration import (
 from evenodds.metrics._class_estimates import Rivals
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._interval import Interval, NoIntervalError
-from evenodds.metrics._samples import Forecasts
+from evenodds.metrics._samples import log_losses, squared_errors
 
 MOST_ROWS = 100_000  # of each class; more would only cost time
 MOST_SCORES = 5_000_000  # rows times classes, where there are several
@@ -52,14 +52,14 @@ def expected_gain(
     on them the worse it is. For k parameters that each cost u, that adds 8 k u^2 to the variance.
     The gap between the held-out and in-sample losses measures 2 k u.
     """
-    used, which = _bounded(rows)
+    used, which = _subsample(rows)
     by = None if group is None else group[which]
     held = out_of_fold(method, used) if by is None else out_of_fold_groups(method, used, by)
     inside = fit_binary(method, used, by).predict(used.scores.score, by)
     evidence = Evidence(replace(used, scores=Scores(held, "probability")), 1, "uniform")
     losses = [
-        [_losses(p, part) for p in (used.scores.probability, held, inside)]
-        for part in ("squared_errors", "log_losses")
+        [Outcomes(*loss(p)) for p in (used.scores.probability, held, inside)]
+        for loss in (squared_errors, log_losses)
     ]
     return _gain(evidence, losses, _costs(evidence, inside), rows.size, level)
 
@@ -73,7 +73,7 @@ def expected_class_gain(
     level: float = 0.95,
 ) -> Gain:
     """`expected_gain` for several classes."""
-    used = _bounded_classes(rows)
+    used = _subsample_classes(rows)
     held = out_of_fold_classes(method, used, bins=bins, strategy=strategy)
     inside = fit_classes(method, used, bins=bins, strategy=strategy).predict(used.scores.score)
     top = used.top_label()
@@ -122,26 +122,23 @@ def _gain(
     return Gain(size, changes[0], changes[1], reason)
 
 
-def _losses(p: Floats, part: str) -> Outcomes:
-    return Outcomes(*getattr(Forecasts(Scores(p, "probability")), part))
-
-
-def _bounded(rows: Rows) -> tuple[Rows, Indices]:
+def _subsample(rows: Rows) -> tuple[Rows, Indices]:
     """Single rows, at most `MOST_ROWS` of each class, weighted to stand for those left out.
 
     They come with their entries' places among the given rows.
     """
     rng = np.random.default_rng(0)
-    counts = np.ones(len(rows)) if rows.counts is None else rows.counts
     chosen, factors = [], np.ones(2)
     for label in (0, 1):
-        members = counts * (rows.labels == label)
-        size = int(members.sum())
+        members = np.flatnonzero(rows.labels == label)
+        size = len(members) if rows.counts is None else int(rows.counts[members].sum())
         if size > MOST_ROWS:
             positions, factors[label] = rng.choice(size, MOST_ROWS, replace=False), size / MOST_ROWS
         else:
             positions = np.arange(size)
-        chosen.append(entries_at(np.sort(positions), members))
+        if rows.counts is not None:
+            positions = entries_at(np.sort(positions), rows.counts[members])
+        chosen.append(members[positions])
     which = np.sort(np.concatenate(chosen))
     used = replace(rows.take(which), counts=None)
     if factors.max() > 1:
@@ -151,7 +148,7 @@ def _bounded(rows: Rows) -> tuple[Rows, Indices]:
     return used, which
 
 
-def _bounded_classes(rows: ClassRows) -> ClassRows:
+def _subsample_classes(rows: ClassRows) -> ClassRows:
     """Single rows, chosen at random if there are too many."""
     most = min(MOST_ROWS, MOST_SCORES // len(rows.classes))
     positions = np.arange(min(rows.size, most))

@@ -34,8 +34,8 @@ def split_grades(rows: Rows, names: ArrayLike | None) -> dict[str, Rows]:
         values = rows.scores.probability
     else:
         values = np.ravel(np.asarray(names)).astype(str)
-        same_length(len(rows if rows.kept is None else rows.kept), values, "the grades")
-        values = values if rows.kept is None else values[rows.kept]
+        same_length(rows.given_length, values, "the grades")
+        values = rows.align(values)
     distinct, numbers = np.unique(values, return_inverse=True)
     if len(distinct) > MAX_GRADES:
         raise EvenoddsError(

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from evenodds._core import Floats, sigmoid
+from evenodds._core import Floats, chunks, sigmoid
 from evenodds.metrics._curve import level_shift
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._interval import NoIntervalError, t_quantile
-from evenodds.metrics._keeping import pieces
-from evenodds.metrics._samples import THRESHOLD
+from evenodds.metrics._samples import THRESHOLD, log_losses, squared_errors
 
 FEW_EVENTS = 5
 MISFIT = 2  # standard errors
@@ -25,7 +24,7 @@ def need_events(evidence: Evidence, least: int = FEW_EVENTS) -> None:
 
 def centred(evidence: Evidence, negative: Floats, positive: Floats) -> Outcomes:
     """The influence of the mean of those values."""
-    mean = (evidence.apart.negatives[0] @ negative + evidence.positives @ positive) / evidence.total
+    mean = (evidence.negatives @ negative + evidence.positives @ positive) / evidence.total
     outcomes = Outcomes(negative - mean, positive - mean)
     for each in outcomes:
         each /= evidence.total
@@ -54,7 +53,7 @@ def _f1(evidence: Evidence, value: float) -> Outcomes:
 
 def _auc(evidence: Evidence, value: float) -> Outcomes:
     """DeLong's placements: the share of the other class that a row is ranked rightly against."""
-    negatives, positives = evidence.apart.negatives[0], evidence.positives
+    negatives, positives = evidence.negatives, evidence.positives
     lows, highs = negatives.sum(), positives.sum()
     below = (np.cumsum(negatives) - negatives / 2) / lows
     above = 1 - (np.cumsum(positives) - positives / 2) / highs
@@ -85,17 +84,15 @@ def _in_the_large(evidence: Evidence, value: float) -> Outcomes:
     return Outcomes.residuals(p, 1 / information)
 
 
-def _design_pieces(evidence: Evidence) -> Iterator[tuple[slice, Floats]]:
-    for part in pieces(len(evidence.p)):
-        log_odds = evidence.forecasts.log_odds[part]
-        yield part, np.array([log_odds, np.ones(len(log_odds))])
+def _design_chunks(evidence: Evidence) -> Iterator[tuple[slice, Floats]]:
+    return ((part, evidence.forecasts.cox_design(part)) for part in chunks(len(evidence.p)))
 
 
 def _cox(evidence: Evidence) -> tuple[Floats, Floats]:
     """The joint fit's probabilities, and the covariance of its slope and intercept."""
     fit, p, hessian = evidence.apart.cox[0], np.empty(len(evidence.p)), np.zeros((2, 2))
     assert fit is not None  # or the metric would be undefined
-    for part, design in _design_pieces(evidence):
+    for part, design in _design_chunks(evidence):
         p[part] = sigmoid(fit.coefficients @ design)
         hessian += (design * (evidence.weight[part] * p[part] * (1 - p[part]))) @ design.T
     if not np.linalg.det(hessian / hessian.max(initial=1e-300)) > 1e-14:
@@ -105,7 +102,8 @@ def _cox(evidence: Evidence) -> tuple[Floats, Floats]:
 
 def _coefficient(evidence: Evidence, which: int) -> Outcomes:
     p, covariance = _cox(evidence)
-    return Outcomes.residuals(p, covariance[which] @ evidence.forecasts.cox_design)
+    of_slope, of_intercept = covariance[which]
+    return Outcomes.residuals(p, of_slope * evidence.forecasts.log_odds + of_intercept)
 
 
 def _wald_error(evidence: Evidence, which: int) -> float:
@@ -115,7 +113,7 @@ def _wald_error(evidence: Evidence, which: int) -> float:
     """
     p, covariance = _cox(evidence)
     excess, noise, shared = 0.0, 0.0, np.zeros(2)
-    for part, design in _design_pieces(evidence):
+    for part, design in _design_chunks(evidence):
         # A row's squared residual exceeds its variance by (1 - 2 p) times the residual.
         lean = (covariance[which] @ design) ** 2 * (1 - 2 * p[part])
         expected = evidence.weight[part] * p[part]
@@ -133,8 +131,8 @@ INFLUENCES: dict[str, Callable[[Evidence, float], Outcomes]] = {
     "accuracy": _accuracy,
     "f1": _f1,
     "auc": _auc,
-    "brier": lambda evidence, _: centred(evidence, *evidence.forecasts.squared_errors),
-    "log_loss": lambda evidence, _: centred(evidence, *evidence.forecasts.log_losses),
+    "brier": lambda evidence, _: centred(evidence, *squared_errors(evidence.p)),
+    "log_loss": lambda evidence, _: centred(evidence, *log_losses(evidence.p)),
     "slope": lambda evidence, _: _coefficient(evidence, 0),
     "intercept": lambda evidence, _: _coefficient(evidence, 1),
     "base_rate": _base_rate,

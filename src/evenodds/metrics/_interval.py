@@ -1,5 +1,6 @@
 """An estimate with its interval, and the plain ways to make one."""
 
+import math
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -66,6 +67,17 @@ def normal_interval(estimate: float, error: float, level: float = 0.95) -> Inter
 
 def t_quantile(level: float, freedom: float) -> float:
     """How many standard errors a central interval reaches."""
-    from scipy.special import stdtrit
+    share = float(tails(level)[1])
+    z = NormalDist().inv_cdf(share) if share < 1 else math.inf
+    if z == math.inf or freedom < 100 * max(z * z, 4):
+        from scipy.special import stdtrit
 
-    return float(stdtrit(max(freedom, 1), tails(level)[1]))
+        return float(stdtrit(max(freedom, 1), share))
+    # Here Fisher's expansion is exact to 1e-12, and spares a command the import of SciPy.
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return float(z + sum(term / freedom**power for power, term in enumerate(terms, 1)))

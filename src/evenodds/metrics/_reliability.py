@@ -10,10 +10,10 @@ from evenodds._core import (
     Floats,
     Table,
     fine_slots,
-    isotonic_blocks,
     pool,
     run_starts,
     sigmoid,
+    sum_runs,
 )
 from evenodds.calibration import isotonic_curve
 from evenodds.metrics._curve import spline_basis
@@ -55,12 +55,23 @@ class Reliability:
 
 def binned_reliability(samples: Samples, level: float) -> Reliability:
     """The band is binomial at each bin's mean forecast, which errs on the wide side."""
-    from scipy.stats import binom
-
     weight, positives, expected, squares = samples.binned.filled()
     forecast, rows = (expected / weight).clip(0, 1), np.round(weight**2 / squares).clip(min=1)
-    low, high = binom.ppf(tails(level)[:, None], rows, forecast) / rows
+    low, high = binomial_quantile(tails(level)[:, None], rows, forecast) / rows
     return Reliability("binned", forecast, positives / weight, weight, forecast, low, high)
+
+
+def binomial_quantile(share: Floats, rows: Floats, p: Floats) -> Floats:
+    """The least count whose cumulative chance reaches the share; `scipy.stats` imports slowly."""
+    from scipy.special import betaincc
+
+    too_few, enough = np.broadcast_arrays(-np.ones_like(share), rows)
+    while (is_open := enough - too_few > 1).any():
+        middle = (too_few + enough) // 2
+        reaches = betaincc(middle + 1, rows - middle, p) >= share
+        too_few = np.where(is_open & ~reaches, middle, too_few)
+        enough = np.where(is_open & reaches, middle, enough)
+    return enough
 
 
 def corp_reliability(samples: Samples, level: float) -> Reliability:
@@ -68,6 +79,8 @@ def corp_reliability(samples: Samples, level: float) -> Reliability:
 
     The band comes from outcomes simulated at the forecasts, pooled into fine slots.
     """
+    from scipy.optimize import isotonic_regression
+
     p = samples.forecasts.p
     pooled = pool(Table(p, samples.weight[0], samples.positives[0]))
     curve = isotonic_curve(pooled, "score")
@@ -78,14 +91,11 @@ def corp_reliability(samples: Samples, level: float) -> Reliability:
     rows = np.add.reduceat(samples.weight[0] ** 2 / samples.squares[0], starts)
     runs = run_starts(np.floor(np.cumsum(rows) - rows + 1e-9))
     sizes = np.add.reduceat(rows, runs).round().clip(min=1).astype(int)
-    mass, expected = (
-        np.add.reduceat(x[0], starts[runs]) for x in (samples.weight, samples.expected)
-    )
+    mass = np.add.reduceat(samples.weight[0], starts[runs])
+    expected = sum_runs(np.multiply, starts[runs], samples.weight[0], p)
     forecast = (expected / mass).clip(0, 1)
-    fits = []
-    for hits in np.random.default_rng(0).binomial(sizes, forecast, (BAND_DRAWS, len(sizes))):
-        bounds, rates = isotonic_blocks(Table(forecast, mass, mass * hits / sizes))
-        fits.append(np.repeat(rates, np.diff(bounds)))
+    drawn = np.random.default_rng(0).binomial(sizes, forecast, (BAND_DRAWS, len(sizes))) / sizes
+    fits = [isotonic_regression(rates, weights=mass).x for rates in drawn]
     low, high = np.quantile(fits, tails(level), axis=0)
     return Reliability("corp", curve.knots, curve.values, weight, forecast, low, high)
 

@@ -4,69 +4,89 @@ The data as they are make a batch of one, and bootstrap draws a larger one, so e
 once. An undefined value is NaN here.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from evenodds._core import (
+    Bools,
     Floats,
     Indices,
+    Rows,
     Scores,
     Solution,
     Strategy,
     Table,
+    chunks,
     isotonic_blocks,
     quantile_edges,
     solve,
+    sum_chunks,
+    sum_runs,
     uniform_edges,
 )
 from evenodds.calibration import line, separated
-from evenodds.metrics._cells import Cells, pooled_cells, typical_weights
+from evenodds.metrics._cells import Cells, pooled_cells
 from evenodds.metrics._curve import SmoothCurve, level_shift, smooth_curve
-from evenodds.metrics._keeping import kept_if_short
 from evenodds.metrics._smooth_ece import smooth_ece
+from evenodds.metrics._typical_weights import typical_weights
 
 EPSILON = float(np.finfo(float).eps)
 THRESHOLD = 0.5
 
+Loss: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+
+
+def squared_errors(p: Floats) -> tuple[Floats, Floats]:
+    """The loss of a negative, and of a positive."""
+    return p**2, (1 - p) ** 2
+
+
+def log_losses(p: Floats) -> tuple[Floats, Floats]:
+    """The loss of a negative, and of a positive."""
+    p = p.clip(EPSILON, 1 - EPSILON)  # as scikit-learn does
+    losses = 1 - p, p
+    for each in losses:
+        np.negative(np.log(each, out=each), out=each)
+    return losses
+
 
 class Forecasts:
-    """Distinct scores in rising order, and what the metrics need of them in every draw."""
+    """Distinct scores in rising order, and what the metrics need of them in every draw.
 
-    def __init__(self, scores: Scores) -> None:
-        self.scores, self.p = scores, scores.probability
+    If they serve many draws, their losses are worth the memory that keeping them takes.
+    """
+
+    def __init__(self, scores: Scores, *, keeps_losses: bool = True) -> None:
+        self.scores, self.p, self.keeps_losses = scores, scores.probability, keeps_losses
         self.cox_start: Floats | None = None
+        self._losses: dict[tuple[Loss, int], tuple[Floats, Floats]] = {}
 
     def __len__(self) -> int:
         return len(self.p)
 
     @cached_property
     def cut(self) -> int:
+        """How many forecasts lie below the threshold."""
         return int(np.searchsorted(self.p, THRESHOLD))
-
-    @kept_if_short
-    def squared_errors(self) -> tuple[Floats, Floats]:
-        return self.p**2, (1 - self.p) ** 2
-
-    @kept_if_short
-    def log_losses(self) -> tuple[Floats, Floats]:
-        p = self.p.clip(EPSILON, 1 - EPSILON)  # as scikit-learn does
-        losses = 1 - p, p
-        for each in losses:
-            np.negative(np.log(each, out=each), out=each)
-        return losses
 
     @property
     def log_odds(self) -> Floats:
         return self.scores.log_odds
 
-    @kept_if_short
-    def cox_design(self) -> Floats:
-        design = np.ones((2, len(self)))
-        design[0] = self.log_odds
-        return design
+    def losses(self, loss: Loss, part: slice) -> tuple[Floats, Floats]:
+        """Of one of the forecasts' `chunks`."""
+        found = self._losses.get((loss, part.start)) or loss(self.p[part])
+        if self.keeps_losses:
+            self._losses[loss, part.start] = found
+        return found
+
+    def cox_design(self, part: slice) -> Floats:
+        log_odds = self.log_odds[part]
+        return np.array([log_odds, np.ones(len(log_odds))])
 
 
 class Bins(NamedTuple):
@@ -83,24 +103,32 @@ class Bins(NamedTuple):
         return Bins(*(column[0, used] for column in self))
 
 
-def sums_between(values: Floats, cuts: Indices) -> Floats:
-    """Sum the last axis between the cuts, which may coincide."""
-    bounds = np.concatenate([[0], cuts, [values.shape[-1]]])
+def sums_between(formula: Callable[..., Floats], cuts: Indices, *columns: Floats) -> Floats:
+    """Sum the last axis of `formula(*columns)` between the cuts, which may coincide."""
+    bounds = np.concatenate([[0], cuts, [columns[0].shape[-1]]])
     filled = bounds[:-1] < bounds[1:]
-    sums = np.zeros((*values.shape[:-1], len(filled)))
-    sums[..., filled] = np.add.reduceat(values, bounds[:-1][filled], axis=-1)
+    found = sum_runs(formula, bounds[:-1][filled], *columns)
+    sums = np.zeros((*found.shape[:-1], len(filled)))
+    sums[..., filled] = found
     return sums
 
 
-def spiegelhalter_sums(p: Floats, gaps: Floats, squares: Floats | None) -> Floats:
+def spiegelhalter_sums(
+    p: Floats,
+    positives: Floats | Bools,
+    weight: Floats | None = None,
+    squares: Floats | None = None,
+) -> Floats:
     """Half of the Brier score's excess over its expectation, and the variance of that half.
 
-    `gaps` are the positives less those expected. Without `squares`, each entry is one row.
+    Without `weight` and `squares`, each entry is one row.
     """
     lean, spread = 0.5 - p, 1 - p
     spread *= p
     spread *= lean
-    return np.array([gaps @ lean, spread @ lean if squares is None else squares @ (spread * lean)])
+    if weight is None or squares is None:
+        return np.array([(positives - p) @ lean, spread @ lean])
+    return np.array([(positives - weight * p) @ lean, squares @ (spread * lean)])
 
 
 @dataclass(frozen=True)
@@ -119,16 +147,20 @@ class Samples:
     strategy: Strategy
     design_effect: float = 1.0
 
+    @classmethod
+    def of(cls, rows: Rows, bins: int, strategy: Strategy) -> "Samples":
+        """The rows as they are, as a batch of one."""
+        (x, weight, positives), by_class = rows.pooled_with_squares("score")
+        squares = None if by_class is None else by_class[None]
+        forecasts = Forecasts(Scores(x, rows.scores.score_type), keeps_losses=False)
+        return cls(forecasts, weight[None], positives[None], squares, bins, strategy)
+
     def __len__(self) -> int:
         return len(self.forecasts)
 
     def compute(self, names: tuple[str, ...]) -> dict[str, Floats]:
         with np.errstate(all="ignore"):
             return {name: getattr(self, name)() for name in names}
-
-    @kept_if_short
-    def negatives(self) -> Floats:
-        return self.weight - self.positives
 
     @cached_property
     def total(self) -> Floats:
@@ -138,37 +170,46 @@ class Samples:
     def total_positives(self) -> Floats:
         return np.asarray(self.positives.sum(axis=1))
 
-    @kept_if_short
-    def expected(self) -> Floats:
-        return self.weight * self.forecasts.p
-
     @cached_property
     def class_weights(self) -> Floats:
         """The weight of a negative and of a positive at each forecast: (draws, 2, forecasts)."""
         if self.class_squares is None:
             return np.broadcast_to(1.0, (len(self.weight), 2, len(self.forecasts.p)))
-        mass = np.stack([self.negatives, self.positives], axis=1)
-        return np.array(list(map(typical_weights, mass, self.class_squares)))
+        found = list(map(typical_weights, self.weight, self.positives, self.class_squares))
+        return found[0][None] if len(found) == 1 else np.array(found)  # one needs no copy
 
     @cached_property
     def squares(self) -> Floats:
         """What p (1 - p) is multiplied by to give the variance of calibrated positives."""
-        squares = self.weight
-        if self.class_squares is not None:
-            p = self.forecasts.p
-            squares = squares * (self.class_weights[:, 0] * p + self.class_weights[:, 1] * (1 - p))
-        return squares if self.design_effect == 1 else squares * self.design_effect
+        if self.class_squares is None:
+            return self.weight if self.design_effect == 1 else self.weight * self.design_effect
+        squares = np.empty(self.weight.shape)
+        for part in chunks(len(self)):
+            p, typical = self.forecasts.p[part], self.class_weights[..., part]
+            mixed = typical[:, 0] * p + typical[:, 1] * (1 - p)
+            squares[:, part] = self.weight[:, part] * mixed * self.design_effect
+        return squares
 
     @cached_property
     def class_sizes(self) -> Floats:
         """Each class's effective number of rows: shape (draws, 2)."""
-        mass = np.column_stack([self.negatives.sum(axis=1), self.total_positives])
+        mass = np.column_stack([self._negatives_in(slice(None)), self.total_positives])
         if self.class_squares is None:
             return mass
         return np.asarray(mass**2 / self.class_squares.sum(axis=2).clip(min=1e-300))
 
-    def _mean(self, losses: tuple[Floats, Floats]) -> Floats:
-        return (self.negatives @ losses[0] + self.positives @ losses[1]) / self.total
+    def _negatives_in(self, span: slice) -> Floats:
+        """Subtracted before they are summed, so that heavy positives cannot round them away."""
+        columns = self.weight[:, span], self.positives[:, span]
+        return np.asarray(sum_chunks(lambda weight, hits: (weight - hits).sum(axis=1), *columns))
+
+    def _mean(self, loss: Loss) -> Floats:
+        sums = np.zeros(len(self.weight))
+        for part in chunks(len(self)):
+            of_negatives, of_positives = self.forecasts.losses(loss, part)
+            positives = self.positives[:, part]
+            sums += (self.weight[:, part] - positives) @ of_negatives + positives @ of_positives
+        return sums / self.total
 
     def base_rate(self) -> Floats:
         return self.total_positives / self.total
@@ -178,7 +219,7 @@ class Samples:
 
     def accuracy(self) -> Floats:
         cut = self.forecasts.cut
-        right = self.negatives[:, :cut].sum(axis=1) + self.positives[:, cut:].sum(axis=1)
+        right = self._negatives_in(slice(cut)) + self.positives[:, cut:].sum(axis=1)
         return np.asarray(right / self.total)
 
     def f1(self) -> Floats:
@@ -187,15 +228,21 @@ class Samples:
         return np.asarray(2 * hits / (called + self.total_positives))
 
     def auc(self) -> Floats:
-        up_to = np.cumsum(self.negatives, axis=1)
-        wins = np.vecdot(self.positives, up_to) - np.vecdot(self.positives, self.negatives) / 2
-        return np.asarray(wins / (self.total_positives * up_to[:, -1]))
+        wins, below = np.zeros((2, len(self.weight)))
+        for part in chunks(len(self)):
+            positives = self.positives[:, part]
+            negatives = self.weight[:, part] - positives
+            up_to = np.cumsum(negatives, axis=1)
+            wins += np.vecdot(positives, up_to) - np.vecdot(positives, negatives) / 2
+            wins += below * positives.sum(axis=1)
+            below += up_to[:, -1]
+        return np.asarray(wins / (self.total_positives * below))
 
     def brier(self) -> Floats:
-        return self._mean(self.forecasts.squared_errors)
+        return self._mean(squared_errors)
 
     def log_loss(self) -> Floats:
-        return self._mean(self.forecasts.log_losses)
+        return self._mean(log_losses)
 
     def cuts(self, draw: int = 0) -> Indices:
         """How many forecasts lie below each bin but the first."""
@@ -206,11 +253,21 @@ class Samples:
 
     @cached_property
     def binned(self) -> Bins:
-        columns = (self.weight, self.positives, self.expected, self.squares)
+        p = self.forecasts.p
+
+        def sums(cuts: Indices, weight: Floats, positives: Floats, squares: Floats) -> Bins:
+            return Bins(
+                weight=sums_between(np.asarray, cuts, weight),
+                positives=sums_between(np.asarray, cuts, positives),
+                expected=sums_between(np.multiply, cuts, weight, p),
+                squares=sums_between(np.asarray, cuts, squares),
+            )
+
+        columns = (self.weight, self.positives, self.squares)
         if self.strategy == "uniform":
-            return Bins(*(sums_between(column, self.cuts()) for column in columns))
-        each = [self.cuts(draw) for draw in range(len(self.weight))]
-        return Bins(*(np.array(list(map(sums_between, column, each))) for column in columns))
+            return sums(self.cuts(), *columns)
+        draws = enumerate(zip(*columns, strict=True))
+        return Bins(*np.stack([sums(self.cuts(draw), *each) for draw, each in draws], axis=1))
 
     def ece(self) -> Floats:
         return np.asarray(np.abs(self.binned.positives - self.binned.expected).sum(1) / self.total)
@@ -228,9 +285,12 @@ class Samples:
         return np.asarray(np.sqrt(mean.clip(min=0)))
 
     def smooth_ece(self) -> Floats:
+        p = self.forecasts.p
+
         def between(edges: Floats) -> Floats:
-            cuts = np.searchsorted(self.forecasts.p, edges)
-            return sums_between(self.positives - self.expected, cuts) / self.total[:, None]
+            cuts, columns = np.searchsorted(p, edges), (p, self.weight, self.positives)
+            gaps = sums_between(lambda p, weight, hits: hits - weight * p, cuts, *columns)
+            return gaps / self.total[:, None]
 
         return smooth_ece(between)
 
@@ -314,7 +374,8 @@ class Samples:
         """The smooth calibration curve, where there are rows of both classes."""
         found: list[SmoothCurve | None] = []
         for cells, weight, sizes in zip(self.cells, self.weight, self.class_sizes, strict=True):
-            ends = self.forecasts.log_odds[np.flatnonzero(weight)[[0, -1]]]
+            is_drawn = weight > 0
+            ends = self.forecasts.log_odds[[is_drawn.argmax(), -1 - is_drawn[::-1].argmax()]]
             found.append(smooth_curve(cells, sizes.min(), ends) if sizes.all() else None)
         return found
 
@@ -335,8 +396,8 @@ class Samples:
         return np.array([curve.greatest_distance() if curve else np.nan for curve in self.curves])
 
     def spiegelhalter_z(self) -> Floats:
-        gaps = self.positives - self.expected
-        excess, variance = spiegelhalter_sums(self.forecasts.p, gaps, self.squares)
+        columns = self.forecasts.p, self.positives, self.weight, self.squares
+        excess, variance = sum_chunks(spiegelhalter_sums, *columns)
         return np.asarray(excess / np.sqrt(variance))
 
     def hosmer_lemeshow(self) -> Floats:

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from evenodds._core import Floats, Rows, locate, uniform_edges
+from evenodds._core import Floats, Rows, locate_bins, uniform_edges
 
 ROC_POINTS = 120
 
 
 def histogram(rows: Rows, bins: int) -> Floats:
     """The weight of the negatives and of the positives in equal-width bins: shape (2, bins)."""
-    x, weight, positives = rows.table("probability")
-    index = locate(uniform_edges(bins), x)
-    return np.array([np.bincount(index, each, bins) for each in (weight - positives, positives)])
+    table = rows.table("probability")
+    _, weight, positives = table.sums_by(locate_bins(uniform_edges(bins), table.x), bins)
+    return np.array([weight - positives, positives])
 
 
 def roc(rows: Rows) -> Floats:

@@ -91,7 +91,8 @@ class SimulatedNoise:
 
         def measure(noise: Floats) -> Floats:
             noise *= self._errors
-            return smooth_ece(lambda at: sums_between(noise, np.searchsorted(evidence.cells.p, at)))
+            p = evidence.cells.p
+            return smooth_ece(lambda at: sums_between(np.asarray, np.searchsorted(p, at), noise))
 
         low = value - self._highest(self._simulate(len(self._errors), measure))
         variance = float(self._errors @ self._errors)

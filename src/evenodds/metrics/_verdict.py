@@ -18,7 +18,7 @@ from evenodds.metrics._significance import Tests, calibration_tests, holm
 
 ALPHA = 0.05
 WIDEST_TOLERANCE, RELATIVE_TOLERANCE = 0.02, 0.1
-MAX_BINS = 50
+MOST_GAP_BINS = 50
 RARE = 0.1  # a class below this share has its errors told as ratios
 
 
@@ -144,7 +144,7 @@ def tolerance_for(doubt: float) -> float:
 def verdict_gaps(evidence: Evidence) -> Gaps:
     """The gaps in bins that follow the rows and the doubt, and grow in number with the events."""
     cells = evidence.cells
-    count = int(np.clip(round(2 * evidence.apart.class_sizes.min() ** 0.25), 2, MAX_BINS))
+    count = int(np.clip(round(2 * evidence.apart.class_sizes.min() ** 0.25), 2, MOST_GAP_BINS))
     starts = cells.starts
     if len(starts) > 2 * count:
         doubt = cells.weight * (cells.p * (1 - cells.p) + 1e-300)
@@ -158,9 +158,10 @@ def _negatives_ratio(evidence: Evidence, observed: float, expected: float) -> In
     ratio = observed / expected
     outcomes = Outcomes.residuals(1 - ratio * (1 - evidence.p), -1 / expected)
     spread = evidence.spread(outcomes)
-    return bounded(ratio, lambda: spread.around(ratio, evidence.quantile(1 - ALPHA)), (0, np.inf))[
-        0
-    ]
+    interval, _ = bounded(
+        ratio, lambda: spread.around(ratio, evidence.quantile(1 - ALPHA)), (0, np.inf)
+    )
+    return interval
 
 
 def examine(
@@ -187,7 +188,7 @@ def examine(
     elif max(observed, expected) > evidence.total - rarer:
         rare_class = "negative"
     if rare_class == "negative":
-        observed = float(evidence.apart.negatives.sum())
+        observed = float(evidence.negatives.sum())
         expected = float(evidence.weight @ (1 - evidence.p))
         ratio = _negatives_ratio(evidence, observed, expected)
     else:
@@ -206,6 +207,17 @@ def examine(
         elif slope.low is not None and slope.low > 1:
             spread = "too narrow"
     return Verdict(
-        *(status, p_value, tests, gap, tolerance, level, spread, rare_class),
-        *(observed, expected, ratio, slope, family),
+        status=status,
+        p_value=p_value,
+        tests=tests,
+        gap=gap,
+        tolerance=tolerance,
+        level=level,
+        spread=spread,
+        rare_class=rare_class,
+        observed=observed,
+        expected=expected,
+        ratio=ratio,
+        slope=slope,
+        family=family,
     )

@@ -18,7 +18,7 @@ from evenodds.calibration._classes.regression import Singles, normalise
 from evenodds.calibration._classes.rows import ClassRows
 from evenodds.calibration._classes.sample import Sample, scale_to_evidence
 from evenodds.calibration._classes.scaling import inverse_temperature, scaled, to_bounded_logs
-from evenodds.calibration._classes.stacking import Entry, HeldOut, stack
+from evenodds.calibration._classes.stacking import Contender, FoldResults, stack
 from evenodds.calibration._fitted import Candidate
 
 SHARED = ("uncalibrated", "temperature", "bend")
@@ -50,20 +50,22 @@ def blend(rows: ClassRows) -> tuple[ClassMap, tuple[Candidate, ...]]:
     # From the rows themselves, since the sample's logits have raised the exact zeros.
     unchanged = rows.scores.take(origins[held]).probability.T.astype(np.float32)
     stages = (_Stage(Unchanged(), unchanged), tempered, bent)
-    entries = [
-        Entry(name, stage.map, HeldOut.of(stage.probabilities[:, held], sample.labels[held]))
+    contenders = [
+        Contender(
+            name, stage.map, FoldResults.of(stage.probabilities[:, held], sample.labels[held])
+        )
         for name, stage in zip(SHARED, stages, strict=True)
     ]
     for stage, refine in ((tempered, refine_tempered), (bent, refine_bent)):
         first = Mixture(np.ones(1), (stage.map,), floor)
         bounded = sample._replace(logits=to_bounded_logs(stage.probabilities, floor))
-        for entry in progress("candidates", iterable=refine(bounded, tested)):
-            entries.append(entry._replace(map=Chain(first, entry.map)))
+        for contender in progress("candidates", iterable=refine(bounded, tested)):
+            contenders.append(contender._replace(map=Chain(first, contender.map)))
 
-    floors = np.full((len(entries), 1), floor)
+    floors = np.full((len(contenders), 1), floor)
     if rows.scores.score_type == "margin" or rows.scores.score.min() > 0:
         floors[0] = LEAST_FLOOR  # scores that are left alone need a floor only for exact zeros
-    return _weigh(entries, sample.mass[held], floors, width)
+    return _weigh(contenders, sample.mass[held], floors, width)
 
 
 def _fit_temperature(sample: Sample, folds: list[slice], slope: float) -> _Stage:
@@ -84,17 +86,19 @@ def _fit_bend(sample: Sample, folds: list[slice], slope: float) -> _Stage:
 
 
 def _weigh(
-    entries: list[Entry], mass: Floats, floors: Floats, width: int
+    contenders: list[Contender], mass: Floats, floors: Floats, width: int
 ) -> tuple[Mixture, tuple[Candidate, ...]]:
-    """The blend of the entries, each of which needs its floor, and the figures behind it."""
-    chances, errors = np.stack([entry.held_out for entry in entries], axis=1)
+    """The blend of the contenders, each of which needs its floor, and the figures behind it."""
+    chances, errors = np.stack([contender.held_out for contender in contenders], axis=1)
     chances = floors + (1 - width * floors) * chances
     shares = _choose_shares(chances, mass)
     losses = np.column_stack([-np.log(chances) @ mass, errors @ mass]) / mass.sum()
-    figures = zip(entries, np.column_stack([shares, losses]).tolist(), strict=True)
+    figures = zip(contenders, np.column_stack([shares, losses]).tolist(), strict=True)
     used = np.flatnonzero(shares)
-    fitted = Mixture(shares[used], tuple(entries[i].map for i in used), float(floors[used].max()))
-    return fitted, tuple(Candidate(entry.name, *row) for entry, row in figures)
+    fitted = Mixture(
+        shares[used], tuple(contenders[i].map for i in used), float(floors[used].max())
+    )
+    return fitted, tuple(Candidate(contender.name, *row) for contender, row in figures)
 
 
 def _choose_shares(chances: Floats, mass: Floats) -> Floats:

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from evenodds._core import EvenoddsError, Floats, ScoreType, Strategy
 from evenodds.calibration._classes.maps import ClassMap, EachClass, Softmax
 from evenodds.calibration._classes.scores import SUM_SLACK, ClassScores, as_class_scores
-from evenodds.calibration._curves import _require
-from evenodds.calibration._fitted import Candidate
+from evenodds.calibration._explaining import explain_blend
+from evenodds.calibration._fitted import Candidate, check_stated
 from evenodds.calibration._matching import Label
+from evenodds.calibration._validation import require
 
 TAKES = {"probability": "probabilities", "margin": "logits"}
 
@@ -30,9 +31,9 @@ class FittedClasses:
 
     def __post_init__(self) -> None:
         width = len(self.classes)
-        _require(len(set(self.classes)) == width > 1, "the classes are too few, or repeat")
-        _require(self.map.takes(width), "the map is for another number of classes")
-        _require(0 < self.least < 1, "the least probability lies outside (0, 1)")
+        require(len(set(self.classes)) == width > 1, "the classes are too few, or repeat")
+        require(self.map.takes(width), "the map is for another number of classes")
+        require(0 < self.least < 1, "the least probability lies outside (0, 1)")
 
     @property
     def keeps_top_class(self) -> bool:
@@ -53,11 +54,7 @@ class FittedClasses:
 
     def check_scale(self, scores: ArrayLike, stated: ScoreType | None = None) -> None:
         """Refuse probabilities where logits are due, unless the user has `stated` the kind."""
-        if stated not in (None, self.score_type):
-            raise EvenoddsError(
-                f"This calibrator takes {TAKES[self.score_type]}, and not a {stated}. Give it "
-                "the kind of score that it was fitted to."
-            )
+        check_stated(stated, self.score_type, TAKES[self.score_type])
         if stated or self.score_type != "margin":
             return
         x = as_class_scores(scores, "margin")
@@ -77,18 +74,10 @@ class FittedClasses:
         )
         if not self.candidates:
             return f"Fitted with the method {self.method}{_detail(self.map)}. {closing}"
-        ranked = sorted(self.candidates, key=lambda each: (-each.share, each.log_loss))
-        used = [f"{each.name} ({each.share:.0%})" for each in ranked if each.share]
-        choice = f"blends {', '.join(used)}" if len(used) > 1 else f"chose {ranked[0].name}"
-        if len(used) == 1 and ranked[0].name == "uncalibrated":
-            choice = "leaves the scores as they are"
-        lines = [
-            f"auto {choice}. {closing}",
-            "The shares are those that did best on held-out rows; uncalibrated has a head start.",
-            f"{'candidate':<26}{'share':>6}{'log loss':>11}{'Brier':>10}",
-            *(f"{c.name:<26}{c.share:>6.0%}{c.log_loss:>11.5f}{c.brier:>10.5f}" for c in ranked),
-        ]
-        return "\n".join(lines)
+        reason = (
+            "The shares are those that did best on held-out rows; uncalibrated has a head start."
+        )
+        return explain_blend(self.candidates, closing, reason)
 
 
 def _detail(fitted: ClassMap) -> str:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from evenodds._core import Floats
 from evenodds.calibration._classes.scores import LEAST, ClassScores
-from evenodds.calibration._curves import Curve, _check_knots, _check_probabilities, _require
+from evenodds.calibration._curves import Curve
+from evenodds.calibration._validation import check_knots, check_shares, require
 
 Real = TypeVar("Real", np.float32, np.float64)
 
@@ -75,8 +76,8 @@ class Softmax(ClassMap):
     matrix: Floats
 
     def __post_init__(self) -> None:
-        _require(len(self.intercepts) == len(self.diagonal), "the classes differ in number")
-        _require(len(self.matrix) in (0, len(self.diagonal) ** 2), "the matrix is not square")
+        require(len(self.intercepts) == len(self.diagonal), "the classes differ in number")
+        require(len(self.matrix) in (0, len(self.diagonal) ** 2), "the matrix is not square")
 
     def __call__(self, scores: ClassScores) -> Floats:
         u = scores.log_probability
@@ -103,7 +104,7 @@ class Bend(ClassMap):
     values: Floats
 
     def __post_init__(self) -> None:
-        _check_knots("score", self.knots, self.values)
+        check_knots("score", self.knots, self.values)
 
     def __call__(self, scores: ClassScores) -> Floats:
         return _softmax(np.interp(scores.log_probability.T, self.knots, self.values).T)
@@ -133,9 +134,9 @@ class Kernel(ClassMap):
     sharpness: float
 
     def __post_init__(self) -> None:
-        _require(len(self.intercepts) == len(self.diagonal), "the classes differ in number")
-        _require(len(self.centres) == len(self.heights) > 0, "the bumps differ in number")
-        _require(self.sharpness > 0, "the sharpness is not positive")
+        require(len(self.intercepts) == len(self.diagonal), "the classes differ in number")
+        require(len(self.centres) == len(self.heights) > 0, "the bumps differ in number")
+        require(self.sharpness > 0, "the sharpness is not positive")
 
     def __call__(self, scores: ClassScores) -> Floats:
         u, shape = scores.log_probability, (-1, scores.width)
@@ -158,8 +159,8 @@ class EachClass(ClassMap):
 
     def __post_init__(self) -> None:
         lengths = {len(self.curves), len(self.lows), len(self.highs)}
-        _require(len(lengths) == 1, "the curves and their limits differ in number")
-        _require((self.lows < self.highs).all(), "the limits are wrong")
+        require(len(lengths) == 1, "the curves and their limits differ in number")
+        require((self.lows < self.highs).all(), "the limits are wrong")
 
     def __call__(self, scores: ClassScores) -> Floats:
         limits = zip(self.lows.tolist(), self.highs.tolist(), strict=True)
@@ -182,10 +183,8 @@ class Mixture(ClassMap):
     floor: float
 
     def __post_init__(self) -> None:
-        _require(len(self.shares) == len(self.parts), "the parts and shares differ in number")
-        _require(abs(self.shares.sum() - 1) < 1e-9, "the shares do not sum to 1")
-        _require(self.floor >= 0, "the floor is negative")
-        _check_probabilities(self.shares)
+        check_shares(self.shares, len(self.parts))
+        require(self.floor >= 0, "the floor is negative")
 
     def __call__(self, scores: ClassScores) -> Floats:
         shares = self.shares * (1 - scores.width * self.floor)

@@ -13,7 +13,7 @@ from evenodds._core import Floats
 from evenodds.calibration._classes.maps import Kernel, Softmax, bumps
 from evenodds.calibration._classes.regression import Regression, Singles
 from evenodds.calibration._classes.sample import Sample
-from evenodds.calibration._classes.stacking import Entry, HeldOut
+from evenodds.calibration._classes.stacking import Contender, FoldResults
 
 # Each penalty is the precision of a normal prior, on the scale of the logits.
 VECTOR = (2.0, 30.0)  # on a class's intercept, and on how far its slope is from the others'
@@ -31,7 +31,7 @@ class _Fits(NamedTuple):
     """One regression's coefficients without each fold, and its predictions for those folds."""
 
     by_fold: list[Floats]
-    held_out: HeldOut
+    held_out: FoldResults
 
     def average(self) -> tuple[Floats, Floats, Floats]:
         """The intercepts, the diagonal, and a row of coefficients for each shared feature."""
@@ -39,36 +39,36 @@ class _Fits(NamedTuple):
         return b[:, 0] + np.log(len(b)) * b[:, 1], 1 + b[:, 1], b[:, 2:].T
 
 
-def refine_tempered(sample: Sample, folds: list[slice]) -> Iterator[Entry]:
+def refine_tempered(sample: Sample, folds: list[slice]) -> Iterator[Contender]:
     """Corrections to temperature scaling, whose log-probabilities are the sample's logits."""
     yield _fit_vector("vector", sample, folds)
     if len(sample.logits) <= MOST_LINKED_CLASSES:
         yield _fit_matrix(sample, folds)
 
 
-def refine_bent(sample: Sample, folds: list[slice]) -> Iterator[Entry]:
+def refine_bent(sample: Sample, folds: list[slice]) -> Iterator[Contender]:
     """Corrections to the bend, whose log-probabilities are the sample's logits."""
     yield _fit_vector("bent vector", sample, folds)
     if len(sample.logits) <= MOST_LINKED_CLASSES:
         yield from _fit_kernels(sample, folds)
 
 
-def _fit_vector(name: str, sample: Sample, folds: list[slice]) -> Entry:
+def _fit_vector(name: str, sample: Sample, folds: list[slice]) -> Contender:
     fits = _cross_fit(_pose(sample, VECTOR, sample.logits[:0], 0), sample, folds)
     intercepts, diagonal, _ = fits.average()
-    return Entry(name, Softmax(intercepts, diagonal, np.empty(0)), fits.held_out)
+    return Contender(name, Softmax(intercepts, diagonal, np.empty(0)), fits.held_out)
 
 
-def _fit_matrix(sample: Sample, folds: list[slice]) -> Entry:
+def _fit_matrix(sample: Sample, folds: list[slice]) -> Contender:
     centred = sample.logits - sample.logits.mean(axis=0)
     problem = _pose(sample, BESIDE_OTHER_TERMS, centred, MATRIX * len(centred))
     fits = _cross_fit(problem, sample, folds)
     intercepts, diagonal, links = fits.average()
     matrix = (links - links.mean(axis=0)).ravel()  # the centring, folded into the matrix
-    return Entry("matrix", Softmax(intercepts, diagonal, matrix), fits.held_out)
+    return Contender("matrix", Softmax(intercepts, diagonal, matrix), fits.held_out)
 
 
-def _fit_kernels(sample: Sample, folds: list[slice]) -> Iterator[Entry]:
+def _fit_kernels(sample: Sample, folds: list[slice]) -> Iterator[Contender]:
     """Each kernel starts from the fits of the smoother one before it."""
     centres, sharpness = _place_bumps(sample)
     features, to_heights = _whiten(sample, centres, sharpness)
@@ -78,7 +78,7 @@ def _fit_kernels(sample: Sample, folds: list[slice]) -> Iterator[Entry]:
         starts = fits.by_fold
         intercepts, diagonal, b = fits.average()
         kernel = Kernel(intercepts, diagonal, centres.ravel(), (to_heights @ b).ravel(), sharpness)
-        yield Entry(name, kernel, fits.held_out)
+        yield Contender(name, kernel, fits.held_out)
 
 
 def _pose(sample: Sample, own: tuple[float, float], shared: Singles, ridge: float) -> Regression:
@@ -98,8 +98,10 @@ def _cross_fit(
         fits.append(
             problem.solve(sample.without(fold), tolerance, starts[index] if starts else None)
         )
-        parts.append(HeldOut.of(problem.take(fold).probabilities(fits[-1]), sample.labels[fold]))
-    return _Fits(fits, HeldOut.join(parts))
+        parts.append(
+            FoldResults.of(problem.take(fold).probabilities(fits[-1]), sample.labels[fold])
+        )
+    return _Fits(fits, FoldResults.join(parts))
 
 
 def _place_bumps(sample: Sample) -> tuple[Floats, float]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evenodds._core import Bools, EvenoddsError, Floats, Indices, Scores, ScoreType, unknown
+from evenodds._core import Bools, EvenoddsError, Floats, Indices, Scores, ScoreType, chunks, unknown
 
 LEAST = 1e-300
 LARGEST_LOGIT = 1e30
@@ -109,8 +109,7 @@ class ClassScores:
         return ClassScores(self.score[which], self.score_type, self.least)
 
     def chunks(self) -> list[slice]:
-        step = max(CHUNK // self.width, 256)
-        return [slice(first, first + step) for first in range(0, len(self.score), step)]
+        return chunks(len(self.score), max(CHUNK // self.width, 256))
 
 
 def as_class_scores(values: ArrayLike, score_type: ScoreType) -> Floats:

@@ -14,28 +14,28 @@ LEAST_SHARE = 0.02
 MAX_STEPS = 50
 
 
-class HeldOut(NamedTuple):
+class FoldResults(NamedTuple):
     """For each held-out case, the probability of its label and the squared error."""
 
     chances: Floats
     errors: Floats
 
     @classmethod
-    def of(cls, probabilities: Singles, labels: Indices) -> "HeldOut":
+    def of(cls, probabilities: Singles, labels: Indices) -> "FoldResults":
         chances = probabilities[labels, np.arange(len(labels))].astype(float)
         return cls(chances, (1 - 2 * chances + np.square(probabilities).sum(axis=0)).clip(min=0))
 
     @classmethod
-    def join(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
+    def join(cls, parts: Sequence["FoldResults"]) -> "FoldResults":
         return cls(*np.concatenate(parts, axis=1))
 
 
-class Entry(NamedTuple):
+class Contender(NamedTuple):
     """A candidate for the blend."""
 
     name: str
     map: ClassMap
-    held_out: HeldOut
+    held_out: FoldResults
 
 
 def stack(chances: Floats, mass: Floats) -> Floats:
