@@ -19,6 +19,8 @@ from scipy import stats
 
 from evenodds.cli import main
 from evenodds.metrics import simultaneous_reach
+from evenodds.pipeline import Settings
+from evenodds.pipeline.compare import choose_replicates, read_kept_sweep
 from evenodds.pipeline.compare.comparison import Comparison
 from evenodds.pipeline.compare.noise import TAIL, Spread, bound_noise
 from evenodds.pipeline.compare.seeds import read_kept_seeds
@@ -167,6 +169,28 @@ def test_seeds_of_other_settings_or_other_code_or_too_few_are_not_used():
     assert seeds_used(lucky(seed, start=1) for seed in range(3)) == 0
 
 
+def test_jobs_that_an_earlier_sweep_left_in_the_folder_are_not_seeds():
+    write_sweep(map(lucky, range(4)), "seeds")
+    for job, day in enumerate(["02", "02", "02", "01"]):
+        Path(f"seeds/{job}/result.json").write_text(json.dumps({"sweep": f"202701{day}-120000-ab"}))
+    assert [run.seed for run in read_kept_sweep(Path())] == [0, 1, 2]
+
+
+def test_a_report_takes_only_seeds_that_repeat_its_own_run():
+    def seeds_used(own, others):
+        settings = Settings.model_validate(own.settings)
+        found = choose_replicates(as_seeds(others), settings, own.results.metrics)
+        return [each.seed for each in found]
+
+    runs = [lucky(seed) for seed in range(4)]
+    assert seeds_used(runs[0], runs) == [0, 1, 2, 3]
+    assert not seeds_used(runs[0], runs[1:])  # nothing shows that these have its data and code
+    assert not seeds_used(lucky(0, start=1), runs)
+    split = {"strategy": "time", "valid": 0.1, "calib": 0.1}
+    by_time = [make_side(seed=seed, split=split) for seed in range(3)]
+    assert not seeds_used(by_time[0], by_time)
+
+
 def test_a_seeds_file_without_settings_counts_only_if_it_holds_a_sides_own_run():
     runs = [{"seed": seed, "metrics": lucky(seed).results.metrics} for seed in range(4)]
     Path("seeds.json").write_text(json.dumps({"runs": runs}))
@@ -275,9 +299,17 @@ def test_two_jobs_of_a_sweep(own):
 @pytest.mark.slow
 def test_the_manuals_way_to_give_a_study_its_seeds(own):
     own.run("evenodds", "sweep", "seed=range(5)", "hydra.sweep.dir=reports/seeds")
+    assert own.repro() == ({"figures", "report"}, set())
+    report = (own.root / "reports/README.md").read_text()
+    assert "Each of 5 seeds splits the rows" in report
+    assert "by the number of calibration rows, in seed 0." in report
+    jobs = [own.json(f"reports/seeds/{job}/metrics.json") for job in range(5)]
+    mean = np.mean([job["linear_svm"]["platt"]["brier"] for job in jobs])
+    assert f"| platt | {mean:.5f} |" in report
     own.commit()
     own.edit("conf/config.yaml", "seed: 0", "seed: 7")
     own.repro()
+    assert "reports/seeds is left out" in (own.root / "reports/README.md").read_text()
     output = own.run("evenodds", "compare", "HEAD", "--fail-on-regression")
     assert "from 5 seeds" in " ".join(output.split())
     output = own.run("evenodds", "compare", "reports/seeds/0", "reports/seeds/1")

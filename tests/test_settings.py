@@ -61,9 +61,9 @@ def test_claims_are_judged_only_on_the_studies_own_data(conf):
         return type(study_of(check_settings(compose_values(list(overrides))))).__name__
 
     assert (study(), study("experiment=synthetic")) == ("Mnist", "Synthetic")
-    assert study("dataset.positive=[1]") == "Study"
-    assert study("dataset=fashion_mnist", "dataset.positive=[0,2,4,6,8]") == "Study"
-    assert study("experiment=synthetic", "dataset.arguments.n_samples=500") == "Study"
+    assert study("dataset.positive=[1]") == "OwnStudy"
+    assert study("dataset=fashion_mnist", "dataset.positive=[0,2,4,6,8]") == "OwnStudy"
+    assert study("experiment=synthetic", "dataset.arguments.n_samples=500") == "OwnStudy"
 
 
 @pytest.mark.parametrize(

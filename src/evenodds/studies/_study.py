@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Study:
-    """A run with no published study behind it. A subclass adds claims, text and figures."""
+    """What the stages ask of a study. A subclass adds claims, text and figures."""
 
     claims: ClassVar[dict[int, Claim]] = {}
 

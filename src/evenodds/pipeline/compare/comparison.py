@@ -11,7 +11,7 @@ from evenodds._core import Floats
 from evenodds.pipeline.compare.matches import Match
 from evenodds.pipeline.compare.noise import bound_noise, variance_of
 from evenodds.pipeline.compare.recipes import Series, binning_of, flatten
-from evenodds.pipeline.compare.seeds import Replicates
+from evenodds.pipeline.compare.seeds import SeedResults
 from evenodds.pipeline.compare.sides import Side
 from evenodds.pipeline.results.files import DRAWN
 from evenodds.pipeline.settings import RAW
@@ -80,7 +80,7 @@ class Comparison:
 
     before: Side
     after: Side
-    more_seeds: list[Replicates] = field(default_factory=list)
+    more_seeds: list[SeedResults] = field(default_factory=list)
     only: Collection[Series] | None = None
     metrics: Collection[str] = DRAWN
 

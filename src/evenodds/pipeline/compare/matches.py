@@ -6,7 +6,13 @@ from functools import cached_property
 
 from evenodds.pipeline.compare.noise import Spread, variance_of
 from evenodds.pipeline.compare.recipes import Series, differing, recipe_of
-from evenodds.pipeline.compare.seeds import FEWEST_SEEDS, ROUNDING, BySeed, Replicates, choose_seeds
+from evenodds.pipeline.compare.seeds import (
+    FEWEST_SEEDS,
+    ROUNDING,
+    BySeed,
+    SeedResults,
+    choose_seeds,
+)
 from evenodds.pipeline.compare.sides import Side
 from evenodds.pipeline.settings import RAW
 
@@ -30,7 +36,7 @@ class Match:
     after: Side
     old: Series
     new: Series
-    more_seeds: list[Replicates]
+    more_seeds: list[SeedResults]
 
     @property
     def model(self) -> str:

@@ -15,7 +15,7 @@ from evenodds.pipeline.compare.snapshots import Snapshot
 from evenodds.pipeline.results.files import METRICS_FILE, Metrics
 
 SEEDS_FILE, SEEDS_FOLDER = "seeds.json", "seeds"  # in a reports folder
-JOB_SETTINGS = "config.yaml"
+JOB_SETTINGS, JOB_RESULT = "config.yaml", "result.json"
 FEWEST_SEEDS = 3  # two leave the spread so uncertain that no move could exceed it
 ROUNDING = 1e-4  # seeds.json keeps five digits
 
@@ -30,16 +30,21 @@ class Replicate(NamedTuple):
     metrics: Metrics
 
 
-Replicates = list[Replicate]  # of one file or one sweep
+SeedResults = list[Replicate]  # of one file or one sweep
 
 
-def read_kept_seeds(snapshot: Snapshot, reports: Path) -> list[Replicates]:
+def read_kept_seeds(snapshot: Snapshot, reports: Path) -> list[SeedResults]:
     """Those of a reports folder: a study's side experiment, and a sweep that was kept there."""
     files = snapshot.read([reports / SEEDS_FILE]).values()
     return [*map(_parse_side_study, files), read_sweep(snapshot, reports / SEEDS_FOLDER)]
 
 
-def read_given_seeds(folder: Path) -> Replicates:
+def read_kept_sweep(reports: Path) -> SeedResults:
+    """The one in a reports folder of the workspace; empty if there is none."""
+    return read_sweep(Snapshot(), reports / SEEDS_FOLDER)
+
+
+def read_given_seeds(folder: Path) -> SeedResults:
     if not (found := read_sweep(Snapshot(), folder)):
         raise EvenoddsError(
             f"{folder} holds no jobs of a sweep. Name the folder of a sweep over `seed`."
@@ -47,18 +52,21 @@ def read_given_seeds(folder: Path) -> Replicates:
     return found
 
 
-def read_sweep(snapshot: Snapshot, folder: Path) -> Replicates:
-    """Every job that has results."""
+def read_sweep(snapshot: Snapshot, folder: Path) -> SeedResults:
+    """Every job that has results, without those that an earlier, longer sweep left there."""
     jobs = [file.parent for file in snapshot.find(folder, JOB_SETTINGS)]
-    files = snapshot.read([job / name for job in jobs for name in (JOB_SETTINGS, METRICS_FILE)])
-    found = []
+    names = (JOB_SETTINGS, METRICS_FILE, JOB_RESULT)
+    files = snapshot.read([job / name for job in jobs for name in names])
+    by_sweep: dict[str, SeedResults] = {}
     for job in jobs:
         if job / METRICS_FILE in files:
             try:
-                found.append(_parse_job(files[job / JOB_SETTINGS], files[job / METRICS_FILE]))
+                sweep = json.loads(files.get(job / JOB_RESULT, b"{}")).get("sweep", "")
+                found = _parse_job(files[job / JOB_SETTINGS], files[job / METRICS_FILE])
             except (ValueError, KeyError, AttributeError, yaml.YAMLError):
                 raise EvenoddsError(f"The job in {job} is damaged. Run its sweep again.") from None
-    return found
+            by_sweep.setdefault(sweep, []).append(found)
+    return by_sweep[max(by_sweep)] if by_sweep else []  # a sweep's name starts with its time
 
 
 @lru_cache(maxsize=256)  # the commits of a history mostly hold the same files
@@ -68,7 +76,7 @@ def _parse_job(config: bytes, metrics: bytes) -> Replicate:
 
 
 @lru_cache(maxsize=4)
-def _parse_side_study(content: bytes) -> Replicates:
+def _parse_side_study(content: bytes) -> SeedResults:
     try:
         found = json.loads(content)
         settings = with_defaults(found["made_with"] | {"seed": 0}) if "made_with" in found else None
@@ -78,7 +86,7 @@ def _parse_side_study(content: bytes) -> Replicates:
 
 
 def choose_seeds(
-    sources: Iterable[Replicates], settings: Values, series: Series, brier: float | None
+    sources: Iterable[SeedResults], settings: Values, series: Series, brier: float | None
 ) -> BySeed:
     """The largest set that repeats a run with these settings and this Brier score, if any does."""
     recipe = recipe_of(settings, series)

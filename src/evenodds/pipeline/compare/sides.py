@@ -15,7 +15,7 @@ from evenodds.pipeline.compare.recipes import Values, with_defaults
 from evenodds.pipeline.compare.seeds import (
     JOB_SETTINGS,
     ROUNDING,
-    Replicates,
+    SeedResults,
     read_kept_seeds,
     read_sweep,
 )
@@ -39,7 +39,7 @@ class Side:
     results: Results
     provenance: Provenance
     inputs: dict[str, dict[str, str]] = field(default_factory=dict)
-    read_seeds: Callable[[], list[Replicates]] = list
+    read_seeds: Callable[[], list[SeedResults]] = list
     snapshot: Snapshot | None = None
 
     @cached_property
@@ -47,7 +47,7 @@ class Side:
         return with_defaults(self.provenance.settings)
 
     @cached_property
-    def seeds(self) -> list[Replicates]:
+    def seeds(self) -> list[SeedResults]:
         """Read only once a model turns out to be retrained."""
         return self.read_seeds()
 
@@ -146,7 +146,7 @@ def _read_job(name: str) -> Side:
                 f"Brier score. {cure}"
             )
 
-    def read_seeds() -> list[Replicates]:
+    def read_seeds() -> list[SeedResults]:
         siblings = read_sweep(Snapshot(), folder.resolve().parent)
         return [siblings, *read_kept_seeds(Snapshot(), MAIN.reports)]
 

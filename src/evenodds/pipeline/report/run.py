@@ -22,7 +22,10 @@ NARROW = "_narrow"  # ends the name of a figure's layout for phones
 
 @dataclass(frozen=True)
 class Run:
-    """With `replicates`, `mean`, `changes` and `learning` speak of them, and not of this run."""
+    """With `replicates`, `mean` and `changes` speak of them, and not of this run.
+
+    So does `learning`, if they have learning curves.
+    """
 
     settings: Settings
     workspace: Workspace
@@ -73,6 +76,13 @@ class Run:
         return f"over {len(self.replicates)} seeds" if self.replicates else "in one run"
 
     @property
+    def learning_basis(self) -> str:
+        """The same for the learning curves."""
+        if self.replicates and not self.replicates[0].learning:
+            return f"in seed {self.settings.seed}"
+        return self.basis
+
+    @property
     def own_seed(self) -> str:
         """Sets apart what comes from this run alone, to end a sentence."""
         return f" of seed {self.settings.seed}" if self.replicates else ""
@@ -115,7 +125,7 @@ class Run:
 
     @cached_property
     def learning(self) -> dict[str, list[Learning]]:
-        if not self.replicates:
+        if not any(each.learning for each in self.replicates):
             return {model: found.learning for model, found in self.explorations.items()}
         valid = self.settings.split.valid
         return {
