@@ -1,9 +1,15 @@
-"""Users' names in figures."""
+"""Text in figures, and users' names among it."""
 
+import io
+
+import numpy as np
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
 
 from evenodds._render import glyphs
 from evenodds._render.canvas import grid, png, styled
@@ -58,6 +64,22 @@ def build_font(path, heights):
     font.setupPost()
     font.save(path)
     return path
+
+
+@pytest.mark.parametrize("angle", [0, 90, 30])
+def test_text_lands_where_matplotlib_would_set_it(angle):
+    def weigh_ink(pixels):
+        ink = 255.0 - np.asarray(pixels)[..., :3]
+        centre = [np.average(at, weights=ink.sum(axis=2)) for at in np.indices(ink.shape[:2])]
+        return ink.sum(axis=(0, 1)), centre
+
+    figure = Figure(figsize=(2, 2), dpi=130)
+    figure.text(0.313, 0.227, "Åg, jQ.....", rotation=angle, color="#D55E00", size=14)
+    ours, our_centre = weigh_ink(Image.open(io.BytesIO(png(figure))).convert("RGB"))
+    (canvas := FigureCanvasAgg(figure)).draw()
+    theirs, their_centre = weigh_ink(canvas.buffer_rgba())
+    assert ours == pytest.approx(theirs, rel=0.02)
+    assert our_centre == pytest.approx(their_centre, abs=1.1)
 
 
 def test_a_name_that_starts_with_an_underscore_stays_in_the_legend():

@@ -9,8 +9,14 @@ from .canvas import (
     grid as grid,
     png as png,
     styled as styled,
+    wrap_panels as wrap_panels,
 )
-from .diagram import draw_curve as draw_curve, frame as frame, plot_reliability as plot_reliability
+from .diagram import (
+    draw_curve as draw_curve,
+    frame as frame,
+    plot_reliability as plot_reliability,
+    zoom_in as zoom_in,
+)
 from .page import (
     Badge as Badge,
     Block as Block,
@@ -32,7 +38,7 @@ from .page import (
     to_markdown as to_markdown,
     to_text as to_text,
 )
-from .verdict_words import verdict_text as verdict_text
+from .verdict_words import TONES as TONES, verdict_text as verdict_text
 from .wording import (
     change as change,
     counted as counted,
@@ -40,6 +46,7 @@ from .wording import (
     listed as listed,
     number as number,
     percent as percent,
+    shorten as shorten,
     significant as significant,
     span as span,
     word_score as word_score,

@@ -10,21 +10,19 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from evenodds._core import Floats, logit, sigmoid
-from evenodds._render.canvas import GREY, PALETTE, Figure, grid, styled
+from evenodds._render.canvas import GREY, PALETTE, Figure, grid, styled, wrap_panels
+from evenodds._render.wording import shorten
 from evenodds.metrics import Audit, Interval, Reliability, has_grades
 
 GRADE_BINS = 10_000  # so many that each grade has its own
 TRIM = 0.005  # of the rows at each end, which may lie outside the view
 EDGE = 1e-7  # a log-odds axis ends here, and draws what lies beyond on its border
+LONGEST_NAME = 35
 LOOKS = {
     "miscalibrated": (PALETTE[1], "D"),
     "undecided": (GREY, "o"),
     "calibrated": (PALETTE[2], "s"),
 }
-
-
-def _short(name: str) -> str:
-    return name if len(name) < 36 else f"{name[:33]}..."
 
 
 def _log_odds_view(values: Floats) -> tuple[float, float, bool]:
@@ -33,7 +31,7 @@ def _log_odds_view(values: Floats) -> tuple[float, float, bool]:
     return low, high, True
 
 
-def _view(points: Reliability, curve: Reliability) -> tuple[float, float, bool]:
+def _choose_view(points: Reliability, curve: Reliability) -> tuple[float, float, bool]:
     """The range that holds the data, and whether they crowd its ends so as to need log-odds."""
     shares = np.cumsum(curve.weight) / curve.weight.sum()
     first, last = np.searchsorted(shares, [TRIM, 1 - TRIM])
@@ -49,7 +47,7 @@ def _view(points: Reliability, curve: Reliability) -> tuple[float, float, bool]:
     return low - margin, high + margin, False
 
 
-def _square(ax: Axes, low: float, high: float, is_log_odds: bool) -> None:
+def _frame_square(ax: Axes, low: float, high: float, is_log_odds: bool) -> None:
     if is_log_odds:
         ax.set(xscale="logit", yscale="logit")
         powers = 10.0 ** -np.arange(1, 7)
@@ -80,11 +78,11 @@ def plot_audit(audit: Audit, ax: Axes | None = None, **style: Any) -> Axes:
     is_graded = has_grades(audit)
     points = Audit(audit.rows, GRADE_BINS if is_graded else audit.bins, "quantile").reliability()
     curve = audit.reliability("smooth") if audit.rows.rarer_count else points
-    low, high, is_log_odds = _view(points, curve)
+    low, high, is_log_odds = _choose_view(points, curve)
     if is_graded and 0 < 30 * points.forecast[0] < points.forecast[-1] < 1:  # as in a rating scale
         shown = np.append(points.forecast, points.rate[points.rate % 1 > 0])
         low, high, is_log_odds = _log_odds_view(shown)
-    _square(ax, low, high, is_log_odds)
+    _frame_square(ax, low, high, is_log_odds)
 
     def inside(values: Floats) -> Floats:
         return values.clip(low, high) if is_log_odds else values
@@ -109,25 +107,18 @@ def plot_audit(audit: Audit, ax: Axes | None = None, **style: Any) -> Axes:
     return ax
 
 
-def _panels(count: int) -> tuple[Figure, Any]:
-    across = min(count, 3)
-    width = 3.8 if count == 1 else 2.8
-    figure, axes = grid(-(-count // across), across, width=width, gap=(0.95, 0.9))
-    for spare in axes.ravel()[count:]:
-        spare.remove()
-    return figure, axes.ravel()[:count]
-
-
 @styled
-def diagrams(audits: Mapping[str, Audit]) -> Figure:
-    figure, axes = _panels(len(audits))
+def draw_diagrams(audits: Mapping[str, Audit]) -> Figure:
+    count = len(audits)
+    width = 3.8 if count == 1 else 2.8
+    figure, axes = wrap_panels(count, min(count, 3), width=width, gap=(0.95, 0.9))
     for ax, (name, audit) in zip(axes, audits.items(), strict=True):
-        plot_audit(audit, ax).set_title(_short(name))
+        plot_audit(audit, ax).set_title(shorten(name, LONGEST_NAME))
     return figure
 
 
 @styled
-def decision_curves(audits: Mapping[str, Audit], threshold: float | None) -> Figure:
+def draw_decision_curves(audits: Mapping[str, Audit], threshold: float | None) -> Figure:
     figure, axes = grid(1, 1, width=4.4, heights=(2.6,))
     ax = axes[0, 0]
     at = max((each.net_benefit().threshold for each in audits.values()), key=np.max)
@@ -146,12 +137,13 @@ def decision_curves(audits: Mapping[str, Audit], threshold: float | None) -> Fig
     # Low enough to show some of each model's line, even of one that does harm throughout.
     bottom = min(-0.15 * top, *(1.1 * np.quantile(line.get_ydata(), 0.7) for line in lines[:-2]))
     ax.set(ylim=(bottom, 1.1 * top), xlabel="Threshold", ylabel="Net benefit")
-    ax.legend(lines, [*map(_short, audits), "act on all", "act on none"], ncols=len(lines) // 8 + 1)
+    names = [shorten(name, LONGEST_NAME) for name in audits]
+    ax.legend(lines, [*names, "act on all", "act on none"], ncols=len(lines) // 8 + 1)
     return figure
 
 
 @styled
-def group_figure(
+def draw_groups(
     names: Sequence[str],
     statuses: Sequence[str],
     panels: Mapping[str, Sequence[Interval]],
@@ -159,16 +151,10 @@ def group_figure(
 ) -> Figure:
     """A forest plot of ratios that are ideally 1; or, given the groups' dates, their trend."""
     if dates is None:
-        figure, axes = grid(
-            1, len(panels), heights=(0.4 + 0.19 * len(names),), gap=(0.3, 0), top=0.5
-        )
-        labels = list(map(_short, names))
-        width, extra = figure.get_figwidth(), max(0, 0.075 * max(map(len, labels)) - 0.6)
-        figure.set_figwidth(width + extra)
+        labels = [shorten(name, LONGEST_NAME) for name in names]
+        height, left = 0.4 + 0.19 * len(names), max(0.8, 0.2 + 0.075 * max(map(len, labels)))
+        figure, axes = grid(1, len(panels), heights=(height,), gap=(0.3, 0), top=0.5, left=left)
         for ax in axes.ravel():
-            left, bottom, across, up = ax.get_position().bounds
-            scale = width / (width + extra)
-            ax.set_position([1 - (1 - left) * scale, bottom, across * scale, up])
             ax.set(yticks=[], ylim=(len(names) - 0.3, -0.7))
         places = np.arange(len(names), dtype=float)
         axes[0, 0].set_yticks(places, labels)

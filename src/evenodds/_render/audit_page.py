@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from evenodds._render.page import Block, Bullets, Callout, Heading, Image, TextTable
+from evenodds._render.verdict_words import TONES
 from evenodds._render.wording import interval, listed, measured, number, significant
 from evenodds.metrics import Audit, BaseAudit, Conclusion, Finding, Grade, Interval, Review, Verdict
 
@@ -24,7 +25,6 @@ DIAGRAM = (
 )
 FEW_CLUSTERS = 10
 COLUMNS = 4  # of scores in one table, so that it fits a printed page
-TONES = {"miscalibrated": "bad", "calibrated": "good", "undecided": "open"}
 
 
 class Source(NamedTuple):
@@ -45,12 +45,12 @@ def binary_blocks(found: Review, source: Source | None, figures: bool) -> list[B
     if found.groups:
         for name in audits:
             statuses = {group: [each[name].verdict.status] for group, each in found.groups.items()}
-            blocks.append(group_summary(statuses, f"{name}: " if len(audits) > 1 else ""))
+            blocks.append(summarise_groups(statuses, f"{name}: " if len(audits) > 1 else ""))
     first = next(iter(audits.values()))
-    blocks += [*_failed_grades(found), *cluster_caution(first)]
+    blocks += [*_warn_of_grades(found), *warn_of_clusters(first)]
     if figures:
-        blocks.append(_diagram(audits))
-    blocks += [_facts(first, source), *metric_blocks(audits, SHOWN, found.draws)]
+        blocks.append(_show_diagrams(audits))
+    blocks += [_state_facts(first, source), *tabulate_metrics(audits, SHOWN, found.draws)]
     if differences := found.differences():
         header = ["paired difference", *next(iter(differences.values()))]
         rows = [
@@ -61,14 +61,14 @@ def binary_blocks(found: Review, source: Source | None, figures: bool) -> list[B
     if found.groups and source:
         for name in audits:
             findings = {group: each[name] for group, each in found.groups.items()}
-            blocks += _groups(name, findings, source, figures)
+            blocks += _describe_groups(name, findings, source, figures)
     for name, grades in found.grades.items():
-        blocks += _grades(name, grades)
-    blocks += _decisions(audits, found.threshold, figures)
-    return [*blocks, Heading("Method"), method_text(*next(iter(found.overall.values())))]
+        blocks += _describe_grades(name, grades)
+    blocks += _describe_decisions(audits, found.threshold, figures)
+    return [*blocks, Heading("Method"), describe_method(*next(iter(found.overall.values())))]
 
 
-def _failed_grades(found: Review) -> Iterator[Block]:
+def _warn_of_grades(found: Review) -> Iterator[Block]:
     for name in found.grades:
         if failed := found.failed_grades(name):
             told = (
@@ -79,7 +79,7 @@ def _failed_grades(found: Review) -> Iterator[Block]:
             yield Callout(f"{name}: too many events in these grades: {listed(told)}.", "bad")
 
 
-def cluster_caution(audit: Audit) -> Iterator[Block]:
+def warn_of_clusters(audit: Audit) -> Iterator[Block]:
     clusters = audit.rows.cluster_count
     if clusters is not None and clusters < FEW_CLUSTERS:
         yield Callout(
@@ -89,14 +89,14 @@ def cluster_caution(audit: Audit) -> Iterator[Block]:
         )
 
 
-def _diagram(audits: dict[str, Audit]) -> Image:
-    from evenodds._render.audit_figure import diagrams
+def _show_diagrams(audits: dict[str, Audit]) -> Image:
+    from evenodds._render.audit_figure import draw_diagrams
     from evenodds._render.canvas import png
 
-    return Image(png(diagrams(audits)), DIAGRAM)
+    return Image(png(draw_diagrams(audits)), DIAGRAM)
 
 
-def _facts(audit: Audit, source: Source | None) -> str:
+def _state_facts(audit: Audit, source: Source | None) -> str:
     rows = audit.rows
     weighted = "" if rows.weights is None else " by weight"
     share = f"{significant(100 * (audit['base_rate'] or 0), 4)}% positive{weighted}"
@@ -110,7 +110,7 @@ def describe_rows(audit: Audit, outcomes: str, source: Source | None) -> str:
     return " ".join([f"{source.file}: {facts}", *source.notes]) if source else facts
 
 
-def metric_blocks(
+def tabulate_metrics(
     audits: Mapping[str, BaseAudit], shown: tuple[str, ...], draws: int
 ) -> Iterator[Block]:
     found = {name: each.intervals(metrics=shown, draws=draws) for name, each in audits.items()}
@@ -129,11 +129,11 @@ def metric_blocks(
         yield Bullets([f"No interval for {listed(names)}. {why}" for why, names in lacking.items()])
 
 
-def p_text(value: float | None) -> str:
+def word_p_value(value: float | None) -> str:
     return "no test" if value is None else "< 0.001" if value < 0.001 else number(value, 3)
 
 
-def group_summary(statuses: Mapping[str, Sequence[str]], lead: str = "") -> Callout:
+def summarise_groups(statuses: Mapping[str, Sequence[str]], lead: str = "") -> Callout:
     flagged = [group for group, each in statuses.items() if "miscalibrated" in each]
     if not flagged:
         return Callout(f"{lead}No clear error in any of the {len(statuses)} groups.", "open")
@@ -143,7 +143,7 @@ def group_summary(statuses: Mapping[str, Sequence[str]], lead: str = "") -> Call
     )
 
 
-def level_ratios(found: Sequence[Finding], negatives: str) -> tuple[str, list[Interval]]:
+def choose_ratios(found: Sequence[Finding], negatives: str) -> tuple[str, list[Interval]]:
     """Observed over expected positives, with its name; or negatives, if those are rare in all."""
     if all(verdict.rare_class == "negative" for _, verdict in found):
         return f"observed / expected {negatives}", [verdict.ratio for _, verdict in found]
@@ -151,23 +151,20 @@ def level_ratios(found: Sequence[Finding], negatives: str) -> tuple[str, list[In
     return "observed / expected", [audit.intervals(metrics=(metric,))[metric] for audit, _ in found]
 
 
-def _groups(name: str, found: dict[str, Finding], source: Source, figures: bool) -> Iterator[Block]:
+def _describe_groups(
+    name: str, found: dict[str, Finding], source: Source, figures: bool
+) -> Iterator[Block]:
     verdicts = [each.verdict for each in found.values()]
-    ratio, ratios = level_ratios(list(found.values()), "negatives")
+    ratio, ratios = choose_ratios(list(found.values()), "negatives")
     panels = {ratio: ratios, "slope": [verdict.slope for verdict in verdicts]}
     yield Heading(f"{name} by {listed(source.by)}")
     if figures:
-        yield forest("in each group", list(found), verdicts, panels, source.dates)
+        yield show_forest("in each group", list(found), verdicts, panels, source.dates)
     rows = [
         [
             *(group, f"{audit.rows.size:,}", f"{audit.rows.events:,}"),
-            *(
-                measured(level),
-                measured(verdict.slope),
-                gap_text(verdict.gap),
-                p_text(verdict.p_value),
-            ),
-            status_text(verdict),
+            *(measured(level), measured(verdict.slope)),
+            *(word_gap(verdict.gap), word_p_value(verdict.p_value), word_status(verdict)),
         ]
         for (group, (audit, verdict)), level in zip(found.items(), ratios, strict=True)
     ]
@@ -179,48 +176,50 @@ def _groups(name: str, found: dict[str, Finding], source: Source, figures: bool)
         yield "A number without an interval rests on too few events or clusters to be trusted."
 
 
-def forest(
+def show_forest(
     subject: str,
     names: Sequence[str],
     verdicts: Sequence[Conclusion],
     panels: Mapping[str, Sequence[Interval]],
     dates: Sequence[date | None] | None = None,
 ) -> Image:
-    from evenodds._render.audit_figure import group_figure
+    from evenodds._render.audit_figure import draw_groups
     from evenodds._render.canvas import png
 
     return Image(
-        png(group_figure(names, [each.status for each in verdicts], panels, dates)),
+        png(draw_groups(names, [each.status for each in verdicts], panels, dates)),
         f"Level and slope {subject}, with 95% intervals. Both are 1 if calibrated. A hollow "
         "marker has too little behind it for an interval.",
     )
 
 
-def status_text(verdict: Verdict) -> str:
+def word_status(verdict: Verdict) -> str:
     return ", ".join(filter(None, [verdict.status, verdict.level, SPREADS.get(verdict.spread)]))
 
 
-def gap_text(gap: Interval) -> str:
+def word_gap(gap: Interval) -> str:
     if gap.low is None or gap.high is None:
         return "unknown"
     return f"{significant(100 * gap.low)} to {significant(100 * gap.high)}"
 
 
-def _grades(name: str, grades: list[Grade]) -> Iterator[Block]:
+def _describe_grades(name: str, grades: list[Grade]) -> Iterator[Block]:
     yield Heading(f"Grades of {name}")
     yield "One-sided binomial tests: a small p means more events than the probability allows."
     rows = [
         [
             *(grade.name, f"{grade.rows:,}", f"{grade.events:,}"),
             *(f"{significant(100 * share, 3)}%" for share in (grade.probability, grade.rate)),
-            *(p_text(grade.p_value), p_text(grade.corrected_p_value)),
+            *(word_p_value(grade.p_value), word_p_value(grade.corrected_p_value)),
         ]
         for grade in grades
     ]
     yield TextTable(["grade", "rows", "events", "predicted", "observed", "p", "corrected p"], rows)
 
 
-def _decisions(audits: dict[str, Audit], threshold: float | None, figures: bool) -> Iterator[Block]:
+def _describe_decisions(
+    audits: dict[str, Audit], threshold: float | None, figures: bool
+) -> Iterator[Block]:
     if threshold is not None or figures:
         yield Heading("Net benefit")
     if threshold is not None:
@@ -234,17 +233,17 @@ def _decisions(audits: dict[str, Audit], threshold: float | None, figures: bool)
         rows += [["act on all", "100%", everyone], ["act on none", "0%", "0"]]
         yield TextTable(["rule", "rows acted on", "net benefit"], rows)
     if figures:
-        from evenodds._render.audit_figure import decision_curves
+        from evenodds._render.audit_figure import draw_decision_curves
         from evenodds._render.canvas import png
 
         yield Image(
-            png(decision_curves(audits, threshold)),
+            png(draw_decision_curves(audits, threshold)),
             "True positives less false ones, which count at the threshold's odds, as a share of "
             "all rows. The scores help where their line is above both grey ones.",
         )
 
 
-def method_text(audit: Audit, verdict: Verdict) -> str:
+def describe_method(audit: Audit, verdict: Verdict) -> str:
     from importlib.metadata import version
 
     corrected = (

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from evenodds._core import Floats
-from evenodds._render.audit_figure import LOOKS, diagrams
+from evenodds._render.audit_figure import LOOKS, draw_diagrams
 from evenodds._render.canvas import Figure, grid, styled
 from evenodds.metrics import ClassAudit
 
@@ -15,14 +15,14 @@ SMALLEST_CLASS = 0.01  # expected rows; a class with fewer is drawn here
 
 
 @styled
-def top_label_diagram(audit: ClassAudit) -> Figure:
-    figure = diagrams({"Top label": audit.top_label})
+def draw_top_label(audit: ClassAudit) -> Figure:
+    figure = draw_diagrams({"Top label": audit.top_label})
     figure.axes[0].set_ylabel("Share of top labels that are right")
     return figure
 
 
 @styled
-def funnels(expected: Floats, panels: Mapping[str, Floats], statuses: Sequence[str]) -> Figure:
+def draw_funnels(expected: Floats, panels: Mapping[str, Floats], statuses: Sequence[str]) -> Figure:
     """Ratios that are ideally 1, against the classes' sizes: readable with a thousand classes."""
     figure, axes = grid(1, len(panels), width=3.2, heights=(2.6,), gap=(0.8, 0), top=0.5)
     sizes = expected.clip(min=SMALLEST_CLASS)

@@ -7,21 +7,20 @@ import numpy as np
 
 from evenodds._render.audit_page import (
     DIAGRAM,
-    TONES,
     Source,
-    cluster_caution,
+    choose_ratios,
+    describe_method,
     describe_rows,
-    forest,
-    gap_text,
-    group_summary,
-    level_ratios,
-    method_text,
-    metric_blocks,
-    p_text,
-    status_text,
+    show_forest,
+    summarise_groups,
+    tabulate_metrics,
+    warn_of_clusters,
+    word_gap,
+    word_p_value,
+    word_status,
 )
 from evenodds._render.page import Block, Bullets, Callout, Folded, Heading, Image, TextTable
-from evenodds._render.verdict_words import class_headline, class_parts, faulty_parts
+from evenodds._render.verdict_words import TONES, class_headline, class_parts, faulty_parts
 from evenodds._render.wording import listed, measured, number, significant
 from evenodds.metrics import ClassAudit, ClassReview, ClassVerdict, Finding, Interval, Verdict
 
@@ -43,22 +42,22 @@ def class_blocks(found: ClassReview, source: Source | None, figures: bool) -> li
     ]
     if found.groups:
         statuses = {group: [each.verdict.status] for group, each in found.groups.items()}
-        blocks.append(group_summary(statuses))
-    blocks += cluster_caution(audit.top_label)
+        blocks.append(summarise_groups(statuses))
+    blocks += warn_of_clusters(audit.top_label)
     if figures:
         from evenodds._render.canvas import png
-        from evenodds._render.class_figure import top_label_diagram
+        from evenodds._render.class_figure import draw_top_label
 
-        blocks.append(Image(png(top_label_diagram(audit)), DIAGRAM))
-    blocks.append(_facts(audit, source))
-    blocks += metric_blocks({"value": audit}, tuple(audit.meanings), found.draws)
-    blocks += _classes(audit, verdict, figures)
+        blocks.append(Image(png(draw_top_label(audit)), DIAGRAM))
+    blocks.append(_state_facts(audit, source))
+    blocks += tabulate_metrics({"value": audit}, tuple(audit.meanings), found.draws)
+    blocks += _describe_classes(audit, verdict, figures)
     if found.groups and source:
-        blocks += _groups(found, source, figures)
-    return [*blocks, Heading("Method"), METHOD, method_text(audit.top_label, verdict.top_label)]
+        blocks += _describe_groups(found, source, figures)
+    return [*blocks, Heading("Method"), METHOD, describe_method(audit.top_label, verdict.top_label)]
 
 
-def _facts(audit: ClassAudit, source: Source | None) -> str:
+def _state_facts(audit: ClassAudit, source: Source | None) -> str:
     sizes = [each.rows for each in audit.class_values().values()]
     span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
     outcomes = f"{len(sizes):,} classes of {span} rows"
@@ -77,19 +76,21 @@ def _most_doubtful(verdict: ClassVerdict, count: int) -> list[Any]:
     return list(dict.fromkeys([*flagged, *by_chance]))[:count]
 
 
-def _classes(audit: ClassAudit, verdict: ClassVerdict, figures: bool) -> Iterator[Block]:
+def _describe_classes(audit: ClassAudit, verdict: ClassVerdict, figures: bool) -> Iterator[Block]:
     shown, count = _most_doubtful(verdict, LISTED_CLASSES), len(audit.classes)
     yield Heading("Each class against the rest")
     if figures:
-        yield from _class_figures(audit, verdict)
+        yield from _show_classes(audit, verdict)
     if len(shown) < count:
         yield (
             f"These are the {len(shown)} most doubtful of the {count:,} classes: the miscalibrated "
             "ones by their gap, and then the others by their p-value."
         )
-    yield _class_table(audit, verdict, shown)
+    yield _tabulate_classes(audit, verdict, shown)
     if len(shown) < count and figures:
-        yield Folded(f"All {count:,} classes", [_class_table(audit, verdict, list(audit.classes))])
+        yield Folded(
+            f"All {count:,} classes", [_tabulate_classes(audit, verdict, list(audit.classes))]
+        )
 
 
 def _ratio(audit: ClassAudit, name: Any, verdict: Verdict) -> Interval:
@@ -99,13 +100,13 @@ def _ratio(audit: ClassAudit, name: Any, verdict: Verdict) -> Interval:
     return audit.against_rest(name).intervals(metrics=("observed_expected",))["observed_expected"]
 
 
-def _class_table(audit: ClassAudit, verdict: ClassVerdict, names: list[Any]) -> TextTable:
+def _tabulate_classes(audit: ClassAudit, verdict: ClassVerdict, names: list[Any]) -> TextTable:
     values = audit.class_values()
     rows = [
         [
             *(str(name), f"{values[name].rows:,}"),
             *(measured(_ratio(audit, name, each)), measured(each.slope)),
-            *(gap_text(each.gap), p_text(each.p_value), status_text(each)),
+            *(word_gap(each.gap), word_p_value(each.p_value), word_status(each)),
         ]
         for name in names
         for each in [verdict.classes[name]]
@@ -114,10 +115,10 @@ def _class_table(audit: ClassAudit, verdict: ClassVerdict, names: list[Any]) -> 
     return TextTable([*header, "verdict"], rows)
 
 
-def _class_figures(audit: ClassAudit, verdict: ClassVerdict) -> Iterator[Block]:
-    from evenodds._render.audit_figure import diagrams
+def _show_classes(audit: ClassAudit, verdict: ClassVerdict) -> Iterator[Block]:
+    from evenodds._render.audit_figure import draw_diagrams
     from evenodds._render.canvas import png
-    from evenodds._render.class_figure import funnels
+    from evenodds._render.class_figure import draw_funnels
 
     verdicts = list(verdict.classes.values())
     panels = {
@@ -125,12 +126,12 @@ def _class_figures(audit: ClassAudit, verdict: ClassVerdict) -> Iterator[Block]:
         "slope": [each.slope for each in verdicts],
     }
     if len(verdicts) <= LISTED_CLASSES:
-        yield forest("of each class", list(map(str, audit.classes)), verdicts, panels)
+        yield show_forest("of each class", list(map(str, audit.classes)), verdicts, panels)
     else:
         shares = np.array([each.mean_probability for each in audit.class_values().values()])
         points = {title: np.array(ends, float)[:, 0] for title, ends in panels.items()}
         yield Image(
-            png(funnels(shares * audit.rows.size, points, [each.status for each in verdicts])),
+            png(draw_funnels(shares * audit.rows.size, points, [each.status for each in verdicts])),
             "Level and slope, with a point for each class. Both are 1 if calibrated, and small "
             "classes stray further by chance. Points far out are drawn on the border, and a class "
             "with too few rows has no slope.",
@@ -140,26 +141,26 @@ def _class_figures(audit: ClassAudit, verdict: ClassVerdict) -> Iterator[Block]:
         "Each class" if len(drawn) == len(verdicts) else f"The {len(drawn)} most doubtful classes"
     )
     yield Image(
-        png(diagrams({f"Class {name}": audit.against_rest(name) for name in drawn})),
+        png(draw_diagrams({f"Class {name}": audit.against_rest(name) for name in drawn})),
         f"{which} against the rest, drawn as the top label is above.",
     )
 
 
-def _groups(found: ClassReview, source: Source, figures: bool) -> Iterator[Block]:
+def _describe_groups(found: ClassReview, source: Source, figures: bool) -> Iterator[Block]:
     verdicts = [each.verdict for each in found.groups.values()]
     yield Heading(f"By {listed(source.by)}")
     if figures:
         tops = [Finding(audit.top_label, each.top_label) for audit, each in found.groups.values()]
-        ratio, ratios = level_ratios(tops, "mistakes")
+        ratio, ratios = choose_ratios(tops, "mistakes")
         panels = {ratio: ratios, "slope": [each.top_label.slope for each in verdicts]}
         subject = "of the top label in each group, which is marked by its whole verdict"
-        yield forest(subject, list(found.groups), verdicts, panels, source.dates)
+        yield show_forest(subject, list(found.groups), verdicts, panels, source.dates)
     rows = [
         [
             *(group, f"{audit.rows.size:,}"),
             *(number(audit[metric], 3) for metric in ("accuracy", "mean_confidence")),
             significant(audit["log_loss"] or 0, 3),
-            *(gap_text(verdict.top_label.gap), p_text(verdict.p_value)),
+            *(word_gap(verdict.top_label.gap), word_p_value(verdict.p_value)),
             f"{verdict.status} {faulty_parts(verdict)}".strip(),
         ]
         for group, (audit, verdict) in found.groups.items()

@@ -36,12 +36,18 @@ def frame(ax: Axes, scale: Scale = "linear") -> None:
     ax.set(xlim=limits, ylim=limits, xlabel="Predicted probability", ylabel="Share of positives")
 
 
+def zoom_in(ax: Axes, top: float) -> None:
+    """Show the corner of a `frame` from 0 to `top`."""
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(FixedLocator(np.linspace(0, top, 5).tolist()))
+    ax.set_xlim(-0.04 * top, 1.04 * top)
+    ax.set_ylim(-0.04 * top, 1.04 * top)
+
+
 def _fit_view(ax: Axes) -> None:
     """With rare positives every point lies near zero, so show only that corner."""
     most = max(np.max(line.get_xydata()) for line in ax.lines if line.get_gid() != DIAGONAL)
-    top = next((zoom for zoom in ZOOMS if most <= zoom), 1)
-    limits, ticks = (-0.04 * top, 1.04 * top), np.linspace(0, top, 5)
-    ax.set(xticks=ticks, yticks=ticks, xlim=limits, ylim=limits)
+    zoom_in(ax, next((zoom for zoom in ZOOMS if most <= zoom), 1))
 
 
 def draw_curve(

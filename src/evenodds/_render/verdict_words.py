@@ -4,6 +4,7 @@ from evenodds._render.wording import chance, listed, measured, significant
 from evenodds.metrics import ClassVerdict, Conclusion, GapVerdict, Verdict
 
 NAMED_CLASSES = 8
+TONES = {"miscalibrated": "bad", "calibrated": "good", "undecided": "open"}
 CONFIDENCE = {"too high": "overconfident", "too low": "underconfident"}
 CONFIDENCE_SPREADS = {
     "reversed": "surer rows are less often right",

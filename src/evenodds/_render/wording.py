@@ -60,6 +60,11 @@ def listed(items: Iterable[object], word: str = "and") -> str:
     return f"{', '.join(most)} {word} {last}" if most else last
 
 
+def shorten(text: str, letters: int) -> str:
+    """At most that many letters, of which the last is an ellipsis if any are cut."""
+    return text if len(text) <= letters else text[: letters - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
 def word_score(value: float | None, digits: int = 4) -> str:
     """With more digits for a small score, as rare events give."""
     return significant(value, digits - 1) if value and value < 0.01 else number(value, digits)

@@ -21,6 +21,16 @@ from evenodds.pipeline import (
     versions,
 )
 
+# The settings that take held-out predictions to their metrics.
+CALIBRATING = {
+    "calibrators",
+    "bins",
+    "strategy",
+    "calibration_rows",
+    "evaluation_bins",
+    "evaluation_strategy",
+}
+
 
 class Experiment(ABC):
     """A long side study: its predictions are in studies/NAME/, its result in reports/NAME.json."""

@@ -66,6 +66,12 @@ summary { cursor: pointer; font-weight: 600; padding: 0.55em 0; }
 @media (max-width: 40rem) {
   h1 { font-size: 1.55rem; }
   picture img { min-width: 0 !important; max-width: 30rem !important; }
+  .stacks, .stacks tbody, .stacks tr { display: block; }
+  .stacks thead, .stacks td:empty { display: none; }
+  .stacks tr { border-top: 1px solid #888; padding: 0.3em 0; }
+  .stacks td { display: grid; grid-template-columns: 2fr 3fr; gap: 0.6em; padding: 0.15em 0;
+    border: 0; min-width: 0; white-space: normal; overflow-wrap: anywhere; }
+  .stacks td::before { content: attr(data-name); color: #555; }
 }
 @media print {
   nav { display: none; }
@@ -134,11 +140,8 @@ def _html(block: Block | Menu) -> str:
             return f'<p class="callout {escape(tone)}">{escape(text)}</p>'
         case Bullets(items):
             return "<ul>" + "".join(f"<li>{_inline_html(item)}</li>" for item in items) + "</ul>"
-        case TextTable(header, rows):
-            head = "".join(f"<th>{escape(cell)}</th>" for cell in header)
-            head = f"<thead><tr>{head}</tr></thead>"  # repeated on each printed page
-            body = "\n".join("<tr>" + "".join(map(_cell, row)) + "</tr>" for row in rows)
-            return f'<div class="scroll"><table>\n{head}\n{body}\n</table></div>'
+        case TextTable():
+            return _table_html(block)
         case Image(png, caption, _, narrow):
             # On a phone a wide figure scrolls, rather than shrinking until it cannot be read.
             width = int.from_bytes(png[16:20])
@@ -167,7 +170,19 @@ def _html(block: Block | Menu) -> str:
             return f"<p>{_inline_html(block)}</p>"
 
 
-def _cell(cell: Inline) -> str:
-    text = plain(cell)
-    is_prose = len(text) > 40 or sum(map(str.isalpha, text)) > 24
-    return f'<td class="{"long" if is_prose else "short"}">{_inline_html(cell)}</td>'
+def _table_html(table: TextTable) -> str:
+    names = list(map(html.escape, table.header))
+
+    def cell_html(name: str, cell: Inline) -> str:
+        text, content = plain(cell), _inline_html(cell)
+        is_prose = len(text) > 40 or sum(map(str.isalpha, text)) > 24
+        kind = "long" if is_prose else "short"
+        if table.stacks and text:
+            return f'<td class="{kind}" data-name="{name}"><span>{content}</span></td>'
+        return f'<td class="{kind}">{content}</td>'
+
+    opening = '<table class="stacks">' if table.stacks else "<table>"
+    head = "".join(f"<th>{name}</th>" for name in names)
+    head = f"<thead><tr>{head}</tr></thead>"  # repeated on each printed page
+    body = "\n".join(f"<tr>{''.join(map(cell_html, names, row))}</tr>" for row in table.rows)
+    return f'<div class="scroll">{opening}\n{head}\n{body}\n</table></div>'

@@ -51,8 +51,11 @@ class Bullets(NamedTuple):
 
 
 class TextTable(NamedTuple):
+    """If it `stacks`, a phone shows each row as a list of named cells, and need not scroll."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[Inline]]
+    stacks: bool = False
 
 
 class Image(NamedTuple):

@@ -161,9 +161,8 @@ class SklearnAdapter(Adapter):
             self._refuse_pairs()
             columns = as_columns(model.decision_function(features))
             # Keras's wrapper returns whatever its network does.
-            is_softmax = "keras" in libraries_of(final_estimator(model)) and is_distribution(
-                columns
-            )
+            is_keras = "keras" in libraries_of(final_estimator(model))
+            is_softmax = is_keras and is_distribution(columns)
             return read(columns, self.score_type or ("probability" if is_softmax else "margin"))
         if not has_probability:
             return Prediction.from_log_odds(own_scores(as_columns(model.predict_proba(features))))

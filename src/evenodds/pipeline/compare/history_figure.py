@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from evenodds._render import GREY, MARKERS, PALETTE, Figure, grid, styled
+from evenodds._render import GREY, MARKERS, PALETTE, Figure, grid, shorten, styled
 from evenodds.pipeline.compare.comparison import BETTER, OTHER_BINS, WORSE
 from evenodds.pipeline.compare.history import Entry, History
 from evenodds.pipeline.compare.page import show_value
@@ -87,8 +87,10 @@ def _write_labels(ax: Axes, labels: dict[int, str], least_gap: int) -> None:
 def _label(entry: Entry) -> str:
     """The first change, by the end of its name. Other code or data counts if a value moved."""
     notes = [f"{name.rpartition('.')[2]}={show_value(after)}" for name, _, after in entry.settings]
-    has_moved = any(point.verdict for point in entry.points.values())
-    if not (notes := notes + entry.members or (entry.inputs if has_moved else [])):
+    notes += entry.members
+    if not notes and any(point.verdict for point in entry.points.values()):
+        notes = entry.inputs
+    if not notes:
         return ""
-    first = notes[0] if len(notes[0]) <= LONGEST_LABEL else f"{notes[0][: LONGEST_LABEL - 3]}..."
+    first = shorten(notes[0], LONGEST_LABEL)
     return f"{first} +{len(notes) - 1}" if len(notes) > 1 else first

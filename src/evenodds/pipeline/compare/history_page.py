@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from evenodds._render import Block, Bullets, Heading, TextTable, interval, listed
+from evenodds._render import Block, Bullets, Heading, TextTable, counted, interval, listed, shorten
 from evenodds.pipeline.compare.comparison import BETTER, OTHER_BINS, WORSE
 from evenodds.pipeline.compare.history import Entry, History, Point
-from evenodds.pipeline.compare.page import counted, show_value
+from evenodds.pipeline.compare.page import show_value
 from evenodds.pipeline.compare.recipes import Series
 from evenodds.pipeline.results.files import DRAWN
 
@@ -17,11 +17,7 @@ LONGEST_SUBJECT = 36
 def describe_history(history: History) -> Iterator[Block]:
     yield Heading("Commits")
     yield TextTable(
-        ["Commit", "Date", "Subject", "Changed"],
-        [
-            [each.commit.short, each.commit.date, _shorten(each.commit.subject), _changes(each)]
-            for each in history.entries
-        ],
+        ["Commit", "Date", "Subject", "Changed"], list(map(_describe_commit, history.entries))
     )
     if history.older:
         yield f"Left out: {counted(history.older, 'older commit')}. Raise --max-count for more."
@@ -69,7 +65,7 @@ def _explain(history: History) -> Iterator[str]:
         )
 
 
-def _changes(entry: Entry) -> str:
+def _describe_commit(entry: Entry) -> list[str]:
     notes = [
         f"{name}: {show_value(before)} to {show_value(after)}"
         for name, before, after in entry.settings
@@ -77,8 +73,5 @@ def _changes(entry: Entry) -> str:
     notes += entry.members + entry.inputs
     if len(notes) > MOST_CHANGES:
         notes[MOST_CHANGES - 1 :] = [f"{len(notes) - MOST_CHANGES + 1} more"]
-    return "; ".join(notes)
-
-
-def _shorten(subject: str) -> str:
-    return subject if len(subject) <= LONGEST_SUBJECT else f"{subject[: LONGEST_SUBJECT - 3]}..."
+    commit = entry.commit
+    return [commit.short, commit.date, shorten(commit.subject, LONGEST_SUBJECT), "; ".join(notes)]

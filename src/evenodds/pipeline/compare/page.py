@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
-from evenodds._render import Block, Bullets, Callout, Heading, TextTable, listed, number
+from evenodds._render import Block, Bullets, Callout, Heading, TextTable, counted, listed, number
 from evenodds.pipeline.compare.comparison import (
     NEGLIGIBLE,
     OTHER_BINS,
@@ -26,10 +26,6 @@ NOT_REAL = {
     SEED_ONLY: "due to the seed only, since nothing else changed",
     OTHER_BINS: "of an ECE with other bins, which cannot be compared",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _sum_up(comparison: Comparison) -> Callout:
@@ -118,9 +114,8 @@ def _explain_noise(comparison: Comparison) -> Iterator[str]:
 
 def _explain_lack_of_seeds(comparison: Comparison, lacking: list[Move]) -> str:
     what = _models_of(lacking)
-    if {move.match.model for move in lacking} <= {
-        m.match.model for m in comparison.moves if m.seeds
-    }:
+    seeded = {move.match.model for move in comparison.moves if move.seeds}
+    if all(move.match.model in seeded for move in lacking):  # under other methods
         what += f" under {listed(dict.fromkeys(move.match.method for move in lacking))}"
     if comparison.after.snapshot is None:
         cure = f"add `'seed=range({ENOUGH_SEEDS})'` to the sweep"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+import numpy as np
+
 from evenodds._render import Block, Bullets, Heading, Line, Strong, counted, listed, percent
 from evenodds.metrics import Audit, direction
 from evenodds.pipeline.report.run import Run
@@ -37,9 +39,9 @@ def give_advice(run: Run) -> Iterator[Block]:
     yield Bullets([Line([Strong(lead), f" {evidence}"]) for lead, evidence in advice])
     yield from run.figure(
         "learning",
-        f"The validation Brier score by the number of calibration rows, {run.basis}. Lines are "
-        "means over random subsets of those rows, and bands hold the middle 80% of the subsets. "
-        "Below the dotted line, calibration beats the model's own probabilities.",
+        f"The validation Brier score by the number of calibration rows, {run.learning_basis}. "
+        "Lines are means over random subsets of those rows, and bands hold the middle 80% of the "
+        "subsets. Below the dotted line, calibration beats the model's own probabilities.",
     )
 
 
@@ -87,12 +89,14 @@ def _on_rounding(run: Run) -> Iterator[tuple[str, str]]:
     """Probabilities that round to 0 or 1 lose the order that the log-odds keep."""
     for name, model in run.predictions.items():
         rounded, fine = (HeldOut.of(model, each).valid for each in ("probability", model.finest))
+        is_certain = np.isin(rounded.scores.score, (0, 1))
+        if not is_certain.any():  # a margin may also rank better for other causes than rounding
+            continue
         before, after = (Audit(rows)["auc"] or 0 for rows in (rounded, fine))
         if after - before > MATERIAL:
-            p = rounded.scores.score
             yield (
                 "Calibrate the log-odds, and not the probabilities.",
-                f"In the validation rows{run.own_seed}, {percent(((p == 0) | (p == 1)).mean())} "
+                f"In the validation rows{run.own_seed}, {percent(is_certain.mean())} "
                 f"of the probabilities of {run.title(name)} round to exactly 0 or 1. Those rows "
                 f"lose their order, so its AUC is {before:.2f}, where its log-odds reach "
                 f"{after:.2f}. No calibrator of those probabilities can undo that.",

@@ -3,17 +3,7 @@
 from collections.abc import Iterator
 from operator import attrgetter
 
-from evenodds._render import (
-    Block,
-    Folded,
-    Heading,
-    TextTable,
-    change,
-    interval,
-    number,
-    span,
-    word_score,
-)
+from evenodds._render import Block, Folded, Heading, TextTable, change, interval, number, word_score
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.settings import RAW
 
@@ -44,7 +34,7 @@ def _tabulate_methods(run: Run) -> Iterator[Block]:
             [
                 method,
                 word_score(run.mean(model, method), 5),
-                *(span(run.values(model, method)) for _ in spread),
+                *([_word_range(run.values(model, method))] if run.replicates else []),
                 cell(model, method, "brier"),
                 number(run.mean(model, method, "log_loss")),
                 cell(model, method, "log_loss"),
@@ -62,12 +52,16 @@ def _tabulate_methods(run: Run) -> Iterator[Block]:
                 yield f"{method} could be fitted in only {count} of the seeds."
 
 
+def _word_range(scores: list[float]) -> str:
+    return f"{word_score(min(scores))} to {word_score(max(scores))}"
+
+
 def _tabulate_in_sample(run: Run) -> Iterator[Block]:
     def cell(model: str, method: str) -> str:
         if not run.results.has(model, method):
             return "no fit"
         fitted = run.results.details(model, method).in_sample_brier
-        return f"{number(fitted)} / {number(run.results.value(model, method, 'brier'))}"
+        return f"{word_score(fitted)} / {word_score(run.results.value(model, method, 'brier'))}"
 
     yield (
         f"Each cell has the Brier score on the calibration rows{run.own_seed}, which is in-sample "
@@ -89,7 +83,7 @@ def _tabulate_bins(run: Run) -> Iterator[Block]:
         if not entries:
             return "no fit"
         ends = (pick(entries, key=attrgetter(key)) for pick in (min, max))
-        return " to ".join(f"{getattr(e, key):.4f} ({e.bins} {e.strategy})" for e in ends)
+        return " to ".join(f"{word_score(getattr(e, key))} ({e.bins} {e.strategy})" for e in ends)
 
     keys = ("binned_sigmoid", "binned_isotonic", "ece")
     yield (
@@ -110,8 +104,9 @@ def _tabulate_learning(run: Run) -> Iterator[Block]:
     curves = [{each.rows: each for each in run.learning[model]} for model in run.models]
     yield (
         "Platt scaling and isotonic regression were fitted to random subsets of the calibration "
-        f"rows. The table gives isotonic's validation Brier score minus Platt's {run.basis}, so "
-        "above zero favours Platt. Its intervals include the noise of the subsets."
+        "rows. The table gives isotonic's validation Brier score minus Platt's "
+        f"{run.learning_basis}, so above zero favours Platt. Its intervals include the noise of "
+        "the subsets."
     )
     if run.settings.split.folds:
         yield "The first fold's model stands for all."

@@ -39,9 +39,9 @@ def with_narrow(name: str, draw: Callable[..., Figure], *arguments: object) -> D
 def list_drawings(run: Run) -> Drawings:
     models, metrics = run.results.evaluation.models, run.results.metrics
     shown = run.settings.headline_calibrators()
-    stages = _list_stages(run), f"validation rows{run.own_seed}"
+    readings = _take_readings(run), f"validation rows{run.own_seed}"
     drawings: Drawings = {
-        **with_narrow("before_after", effect_figures.draw_before_after, models, *stages),
+        **with_narrow("before_after", effect_figures.draw_before_after, models, *readings),
         **with_narrow("learning", exploration_figures.draw_learning, models, run.learning),
         "reliability": partial(study_figures.draw_reliability, models, metrics, shown),
         "corp": partial(study_figures.draw_corp, models),
@@ -83,11 +83,11 @@ def trace_calibrator(run: Run, model: str, method: str) -> Floats:
     return fitted.predict(logit(GRID) if takes_log_odds else GRID)
 
 
-def _list_stages(run: Run) -> dict[str, dict[str, effect_figures.Stage]]:
+def _take_readings(run: Run) -> dict[str, dict[str, effect_figures.Reading]]:
     methods = {"Before": RAW} | ({f"After {run.featured}": run.featured} if run.featured else {})
     return {
         step: {
-            model: effect_figures.Stage(pool_curve(audit.rows), audit["brier"] or 0)
+            model: effect_figures.Reading(pool_curve(audit.rows), audit["brier"] or 0)
             for model, audits in run.intervals.audits.items()
             if (audit := audits.get(method))
         }

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evenodds._render import (
+    TONES,
     Badge,
     Block,
     Heading,
@@ -17,7 +18,6 @@ from evenodds.metrics import direction, verdicts
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.settings import RAW
 
-TONES = {"calibrated": "good", "miscalibrated": "bad", "undecided": "open"}
 SURE = 0.99
 
 
@@ -32,10 +32,11 @@ def tabulate_models(run: Run) -> Iterator[Block]:
         if run.featured:
             rows[-1].append(_word_change(run, model, run.featured))
     yield TextTable([*header, f"Change after {run.featured}"] if run.featured else header, rows)
+    means = f" The numbers are means {run.basis}." if run.replicates else ""
     yield (
-        'The second column is the verdict of evenodds audit, where "undecided" means that these '
-        "rows can show neither a fault nor its absence. AUC measures only the ranking: 0.5 is "
-        "chance, and 1 is perfect."
+        f"The second column is the verdict of evenodds audit on the validation rows{run.own_seed}, "
+        'where "undecided" means that they can show neither a fault nor its absence. AUC measures '
+        f"only the ranking: 0.5 is chance, and 1 is perfect.{means}"
     )
 
 

@@ -1,5 +1,6 @@
 """Figures of what the number of bins and of calibration rows do."""
 
+import math
 from itertools import cycle
 from typing import Any
 
@@ -7,12 +8,12 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
-from evenodds._render import MARKERS, PALETTE, Figure, grid, styled
-from evenodds.pipeline.report.study_figures import Models, arrange, fit_title
+from evenodds._render import MARKERS, PALETTE, Figure, grid, shorten, styled, wrap_panels
+from evenodds.pipeline.report.study_figures import Models, count_columns
 from evenodds.pipeline.results.exploring import Exploration, Learning
 
 
-def _log_x(ax: Any, ticks: list[int], label: str) -> None:
+def _scale_by_log(ax: Any, ticks: list[int], label: str) -> None:
     ax.set(xscale="log", xlabel=label)
     ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     ax.minorticks_off()
@@ -45,7 +46,7 @@ def draw_bins(models: Models, explorations: dict[str, Exploration]) -> Figure:
         ax.set(yscale="log", title=title)
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        _log_x(ax, counts, "Bins")
+        _scale_by_log(ax, counts, "Bins")
     figure.legend(
         loc="upper center", ncols=5, title="solid: equal-width bins; dashed: equal-count bins"
     )
@@ -56,17 +57,17 @@ def draw_bins(models: Models, explorations: dict[str, Exploration]) -> Figure:
 def draw_learning(
     models: Models, curves: dict[str, list[Learning]], *, narrow: bool = False
 ) -> Figure:
-    rows, columns = arrange(len(models), narrow=narrow)
+    columns = count_columns(len(models), narrow=narrow)
     width = 1.5 if narrow or columns > 3 else 2.2
-    figure, axes = grid(
-        rows, columns, width=width, heights=(1.6,) * rows, gap=(0.58, 0.65), top=0.65
+    figure, axes = wrap_panels(
+        len(models), columns, width=width, height=1.6, gap=(0.58, 0.65), top=0.65
     )
     looks: dict[str, dict[str, Any]] = {
         "platt": {"color": PALETTE[0], "marker": "o"},
         "isotonic": {"color": PALETTE[1], "marker": "s", "markerfacecolor": "white"},
     }
-    for ax, (name, model) in zip(axes.flat, models.items(), strict=False):
-        ax.set_title(fit_title(model.title, 22), weight="bold", size=9)
+    for ax, (name, model) in zip(axes, models.items(), strict=True):
+        ax.set_title(shorten(model.title, 22), weight="bold", size=9)
         if not (entries := curves[name]):
             continue
         sizes = [entry.rows for entry in entries]
@@ -75,12 +76,10 @@ def draw_learning(
             ax.fill_between(sizes, low, high, color=look["color"], alpha=0.16, linewidth=0)
             ax.plot(sizes, [getattr(entry, method) for entry in entries], markersize=3, **look)
         ax.axhline(entries[0].as_trained, color="black", linestyle=":")
-        _log_x(ax, sizes[:: -(-len(sizes) // 3)], "")
+        _scale_by_log(ax, sizes[:: math.ceil(len(sizes) / 3)], "")
         ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         ax.tick_params(labelsize=8)
-    for unused in axes.flat[len(models) :]:
-        unused.remove()
-    for ax in axes[:, 0]:
+    for ax in axes[::columns]:
         ax.set_ylabel("Brier score")
     keys = [Line2D([], [], label=method, **look) for method, look in looks.items()]
     keys.append(Line2D([], [], label="as trained", color="black", linestyle=":"))

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.patches import Rectangle
 
-from evenodds._render import GREY, Figure, styled
-from evenodds.pipeline.report.study_figures import Models, fit_title
+from evenodds._render import GREY, Figure, shorten, styled
+from evenodds.pipeline.report.study_figures import Models
 
 SIDE, MARGIN = 0.62, 1.5  # inches
 
 
-def _sheet(rows: int, columns: int, pitch: float, top: float = 0.0) -> tuple[Figure, Any]:
+def _make_sheet(rows: int, columns: int, pitch: float, top: float = 0.0) -> tuple[Figure, Any]:
     """One axes in which an image is a unit square and rows are `pitch` apart."""
     figure = Figure(figsize=(MARGIN + columns * SIDE, (rows * pitch + top) * SIDE))
     ax = figure.add_axes((0, 0, 1, 1))
@@ -21,7 +21,9 @@ def _sheet(rows: int, columns: int, pitch: float, top: float = 0.0) -> tuple[Fig
     return figure, ax
 
 
-def _row(ax: Any, images: np.ndarray, bottom: float, title: str, colour: str = "black") -> None:
+def _draw_row(
+    ax: Any, images: np.ndarray, bottom: float, title: str, colour: str = "black"
+) -> None:
     ax.text(-0.4, bottom - 0.5, title, ha="right", va="center")
     ax.plot([-0.2, -0.2], [bottom - 0.85, bottom - 0.15], color=colour, linewidth=4)
     for column, pixels in enumerate(images):
@@ -32,9 +34,9 @@ def _row(ax: Any, images: np.ndarray, bottom: float, title: str, colour: str = "
 
 @styled
 def draw_samples(images: dict[str, np.ndarray]) -> Figure:
-    figure, ax = _sheet(len(images), max(map(len, images.values())), pitch=1.1)
+    figure, ax = _make_sheet(len(images), max(map(len, images.values())), pitch=1.1)
     for row, (name, pixels) in enumerate(images.items()):
-        _row(ax, pixels, 1.1 * row + 1.05, name)
+        _draw_row(ax, pixels, 1.1 * row + 1.05, name)
     return figure
 
 
@@ -46,12 +48,12 @@ def draw_predictions(
     models: Models,
     positive: str,
 ) -> Figure:
-    figure, ax = _sheet(len(models), len(images), pitch=1.45, top=0.5)
+    figure, ax = _make_sheet(len(models), len(images), pitch=1.45, top=0.5)
     heading = f"Predicted chance of {positive}; bold where it is on the wrong side"
     ax.text(len(images) / 2, -0.2, heading, ha="center")
     for row, (name, model) in enumerate(models.items()):
         bottom = 1.45 * (row + 1)
-        _row(ax, images, bottom, model.title, model.colour)
+        _draw_row(ax, images, bottom, model.title, model.colour)
         for column, (chance, label) in enumerate(zip(chances[name], labels, strict=True)):
             weight = "normal" if (chance >= 0.5) == label else "bold"
             ax.text(
@@ -72,14 +74,14 @@ class Errors(NamedTuple):
 @styled
 def draw_errors(models: Models, errors: dict[str, Errors], *, narrow: bool = False) -> Figure:
     columns, pitch = (4 if narrow else max(len(each.truths) for each in errors.values())), 1.7
-    figure, ax = _sheet(len(models), max(columns, 1), pitch, top=0.1)
+    figure, ax = _make_sheet(len(models), max(columns, 1), pitch, top=0.1)
     for row, (name, model) in enumerate(models.items()):
         found, bottom = errors[name], pitch * row + 1
-        _row(ax, found.images[:columns], bottom, fit_title(model.title, 19), model.colour)
+        _draw_row(ax, found.images[:columns], bottom, shorten(model.title, 19), model.colour)
         for column, truth in enumerate(found.truths[:columns]):
             corner = (column + 0.05, bottom - 0.95)
             ax.add_patch(Rectangle(corner, 0.9, 0.9, fill=False, edgecolor="#dddddd"))
-            label = fit_title(truth, 9)
+            label = shorten(truth, 9)
             ax.text(column + 0.08, bottom - 0.77, label, size=7, color=model.colour, weight="bold")
         lines = {"before": found.before, "after": found.after}
         for line, (step, chances) in enumerate(lines.items()):

@@ -68,9 +68,10 @@ def _count_rows(run: Run) -> Iterator[str]:
             f"The models learn from {rows.train:,} {noun}, and the calibrators from "
             f"{rows.calib:,} others."
         )
+    share = significant(100 * rows.valid_positive / rows.valid, 3)
     yield (
         f"Scores come from a further {rows.valid:,}, the validation rows, of which "
-        f"{rows.valid_positive:,} ({rows.valid_positive / rows.valid:.1%}) are positive"
+        f"{rows.valid_positive:,} ({share}%) are positive"
         f"{f' in seed {settings.seed}' if run.replicates else ''}."
     )
     if run.replicates:

@@ -1,22 +1,33 @@
 """Figures of curves and scores."""
 
+import math
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from evenodds._core import Floats
-from evenodds._render import GREY, MARKERS, Figure, draw_curve, frame, grid, styled
+from evenodds._render import (
+    GREY,
+    MARKERS,
+    Figure,
+    draw_curve,
+    frame,
+    grid,
+    styled,
+    word_score,
+    wrap_panels,
+)
 from evenodds.pipeline.results.evaluation import ModelResult
 
 Models = dict[str, ModelResult]
 
 
-def _bars(ax: Any, counts: Any, **style: Any) -> None:
+def _draw_bars(ax: Any, counts: Any, **style: Any) -> None:
     ax.stairs(counts, np.linspace(0, 1, len(counts) + 1), **style)
 
 
-def count_axis(ax: Any, most: float) -> None:
+def _frame_counts(ax: Any, most: float) -> None:
     """A log axis of rows, with plain numbers."""
     ax.set(yscale="log", ylim=(0.7, most * 2), xlim=(-0.04, 1.04), ylabel="Rows")
     ticks = [10**power for power in range(0, len(f"{most:.0f}"), 1 + (most > 3e4))]
@@ -35,11 +46,10 @@ def draw_reliability(models: Models, metrics: dict[str, Any], methods: list[str]
         most = 1
         for (name, model), marker in zip(models.items(), cycle(MARKERS)):
             if details := model.methods.get(method):
-                label = f"{model.title}: {metrics[name][method]['brier']:.4f}"
-                curve = details.curve
+                label = f"{model.title}: {word_score(metrics[name][method]['brier'])}"
                 draw_curve(
                     above,
-                    curve,
+                    details.curve,
                     band=False,
                     counts="size",
                     linewidth=1,
@@ -48,9 +58,9 @@ def draw_reliability(models: Models, metrics: dict[str, Any], methods: list[str]
                     label=label,
                 )
                 counts = np.sum(details.histogram, axis=0)
-                _bars(below, counts, color=model.colour, linewidth=1.2, baseline=None)
+                _draw_bars(below, counts, color=model.colour, linewidth=1.2, baseline=None)
                 most = max(most, counts.sum())
-        count_axis(below, most)
+        _frame_counts(below, most)
         above.set_xlabel("")
         if most > 1:
             above.legend(
@@ -72,13 +82,13 @@ def draw_panels(
     model: ModelResult, metrics: dict[str, Any], x: Floats, maps: dict[str, Floats]
 ) -> Figure:
     """The raw curve; then for each method, its fit over that curve and the curve afterwards."""
-    figure, axes = grid(max(1, len(maps)), 3, width=2.5, gap=(0.65, 0.95), top=0.55)
+    rows = max(1, len(maps))
+    empty = range(3, 3 * rows, 3) if maps else (1, 2)  # the raw curve is drawn only once
+    figure, axes = grid(rows, 3, width=2.5, gap=(0.65, 0.95), top=0.55, empty=empty)
     colour, raw = model.colour, model.calibration_curve
     frame(axes[0, 0])
     draw_curve(axes[0, 0], raw, color=colour)
     axes[0, 0].set_title(f"{model.title}, as trained\ncalibration rows")
-    for unused in [*axes[1:, 0], *([] if maps else axes[0, 1:])]:
-        unused.remove()
     for (fit, after), (method, y) in zip(axes[:, 1:], maps.items(), strict=False):
         frame(fit)
         draw_curve(fit, raw, band=False, counts=False, color=colour, linestyle="none")
@@ -86,60 +96,47 @@ def draw_panels(
         fit.set_title(f"The fit of {method}\ncalibration rows")
         frame(after)
         draw_curve(after, model.methods[method].curve, color=colour)
-        after.set_title(f"After {method}\nvalidation rows, Brier {metrics[method]['brier']:.4f}")
+        brier = word_score(metrics[method]["brier"])
+        after.set_title(f"After {method}\nvalidation rows, Brier {brier}")
     return figure
 
 
-def each_model(titles: dict[str, str]) -> tuple[Figure, list[tuple[Any, str]]]:
+def _lay_out(models: Models) -> tuple[Figure, list[tuple[Any, ModelResult]]]:
     """A panel for each model, three to a row."""
-    columns = 2 if len(titles) == 4 else min(3, len(titles))
-    figure, axes = grid(-(-len(titles) // columns), columns, width=2.3, gap=(0.8, 0.8))
-    for unused in axes.flat[len(titles) :]:
-        unused.remove()
-    for ax, title in zip(axes.flat, titles.values(), strict=False):
-        ax.set_title(title)
-    return figure, list(zip(axes.flat, titles, strict=False))
+    columns = 2 if len(models) == 4 else min(3, len(models))
+    figure, axes = wrap_panels(len(models), columns, width=2.3, gap=(0.8, 0.8))
+    panels = list(zip(axes, models.values(), strict=True))
+    for ax, model in panels:
+        ax.set_title(model.title)
+    return figure, panels
 
 
-def arrange(panels: int, *, narrow: bool = False) -> tuple[int, int]:
-    """Rows and columns: at most five to a row, or two for a phone, and as even as can be."""
-    rows = -(-panels // (2 if narrow else 5))
-    return rows, -(-panels // rows)
-
-
-def fit_title(title: str, letters: int) -> str:
-    return title if len(title) <= letters else title[: letters - 1] + "\N{HORIZONTAL ELLIPSIS}"
-
-
-def titles_of(models: Models) -> dict[str, str]:
-    return {name: model.title for name, model in models.items()}
+def count_columns(panels: int, *, narrow: bool = False) -> int:
+    """At most five, or two for a phone, in rows that are as even as can be."""
+    rows = math.ceil(panels / (2 if narrow else 5))
+    return math.ceil(panels / rows)
 
 
 @styled
 def draw_corp(models: Models) -> Figure:
-    figure, axes = each_model(titles_of(models))
-    for ax, name in axes:
+    figure, panels = _lay_out(models)
+    for ax, model in panels:
         frame(ax, "log_odds")
-        draw_curve(ax, models[name].corp, color=models[name].colour)
+        draw_curve(ax, model.corp, color=model.colour)
     return figure
 
 
 @styled
 def draw_scores(models: Models, method: str) -> Figure:
-    figure, axes = each_model(titles_of(models))
-    for ax, name in axes:
-        if details := models[name].methods.get(method):
+    figure, panels = _lay_out(models)
+    for ax, model in panels:
+        if details := model.methods.get(method):
             negatives, positives = details.histogram
-            _bars(
-                ax,
-                positives,
-                color=models[name].colour,
-                fill=True,
-                alpha=0.6,
-                label="positive rows",
+            _draw_bars(
+                ax, positives, color=model.colour, fill=True, alpha=0.6, label="positive rows"
             )
-            _bars(ax, negatives, color="black", label="negative rows")
-            count_axis(ax, max(*negatives, *positives) ** 1.2)
+            _draw_bars(ax, negatives, color="black", label="negative rows")
+            _frame_counts(ax, max(*negatives, *positives) ** 1.2)
             ax.legend(loc="upper center")
     return figure
 
@@ -149,13 +146,7 @@ def draw_roc(models: Models) -> Figure:
     figure, ((ax,),) = grid(1, 1, width=3.6, top=0.15)
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
     for model, marker in zip(models.values(), cycle(MARKERS)):
-        ax.plot(
-            *model.roc,
-            color=model.colour,
-            label=model.title,
-            marker=marker,
-            markevery=0.25,
-        )
+        ax.plot(*model.roc, color=model.colour, label=model.title, marker=marker, markevery=0.25)
     ax.set(xlabel="False positive rate", ylabel="True positive rate")
     ax.legend(loc="lower right")
     return figure

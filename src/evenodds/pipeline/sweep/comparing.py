@@ -60,7 +60,7 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Tournament:
     """Every contest between the values of `keys`, and each entry's contest and candidate."""
 
     keys: Labels
@@ -110,7 +110,7 @@ class Sweep:
             for line in self._along(key)
         )
 
-    def compare(self, keys: Labels, metric: str) -> Comparison:
+    def compare(self, keys: Labels, metric: str) -> Tournament:
         """A setting that a method ignores does not split that method's contests."""
         others = [key for key in self.swept if key not in (*keys, self.seed)]
         methods = {key: {method for _, method in self.affected(key, metric)} for key in others}
@@ -131,7 +131,7 @@ class Sweep:
             for place, entries in _grouped(self.entries, held).items()
         }
         of_entries = [(contests[held(entry)], candidate(entry)) for entry in self.entries]
-        return Comparison(keys, metric, list(contests.values()), of_entries)
+        return Tournament(keys, metric, list(contests.values()), of_entries)
 
     def _hold_contest(
         self, held: dict[str, str], entries: dict[Labels, list[Entry]], keys: Labels, metric: str

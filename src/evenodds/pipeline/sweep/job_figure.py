@@ -8,14 +8,14 @@ import numpy as np
 from PIL import Image
 
 from evenodds._core import Floats
-from evenodds._render import GREY, MARKERS, Figure, frame, grid, png, styled
+from evenodds._render import GREY, MARKERS, Figure, frame, png, styled, wrap_panels, zoom_in
 from evenodds.pipeline.settings import RAW
 
 MOST_COLUMNS = 3
 ZOOMS = (0.01, 0.04, 0.2, 1.0)  # with rare positives every point lies near zero
 
 
-class Panel(NamedTuple):
+class Backdrop(NamedTuple):
     """All that a model's panel shows besides its curves."""
 
     title: str
@@ -24,12 +24,12 @@ class Panel(NamedTuple):
     top: float
 
     @classmethod
-    def of(cls, title: str, colour: str, curves: dict[str, Floats]) -> "Panel":
+    def of(cls, title: str, colour: str, curves: dict[str, Floats]) -> "Backdrop":
         most = max((curve[:2].max() for curve in curves.values()), default=1.0)
         return cls(title, colour, tuple(curves), next((z for z in ZOOMS if most <= z), 1.0))
 
 
-def draw_job(panels: tuple[Panel, ...], curves: list[Floats]) -> bytes:
+def draw_job(panels: tuple[Backdrop, ...], curves: list[Floats]) -> bytes:
     """A PNG file. `curves` has one for each panel and method, as `Measurement` holds them."""
     canvas, background, artists = _prepare(panels)
     canvas.restore_region(background)
@@ -46,7 +46,7 @@ def draw_job(panels: tuple[Panel, ...], curves: list[Floats]) -> bytes:
 
 
 @lru_cache(maxsize=8)
-def _prepare(panels: tuple[Panel, ...]) -> tuple[Any, Any, list[tuple[Any, Any]]]:
+def _prepare(panels: tuple[Backdrop, ...]) -> tuple[Any, Any, list[tuple[Any, Any]]]:
     artists: list[tuple[Any, Any]] = []
     figure = _draw_axes(panels, artists)
     png(figure)  # which draws it
@@ -55,14 +55,13 @@ def _prepare(panels: tuple[Panel, ...]) -> tuple[Any, Any, list[tuple[Any, Any]]
 
 
 @styled
-def _draw_axes(panels: tuple[Panel, ...], artists: list[tuple[Any, Any]]) -> Figure:
+def _draw_axes(panels: tuple[Backdrop, ...], artists: list[tuple[Any, Any]]) -> Figure:
     """Add to `artists` an empty line, and marks, for each curve."""
-    columns = min(len(panels), MOST_COLUMNS)
-    figure, axes = grid(-(-len(panels) // columns), columns, gap=(0.8, 0.85))
-    for ax, panel in zip(axes.flat, panels, strict=False):
+    figure, axes = wrap_panels(len(panels), min(len(panels), MOST_COLUMNS), gap=(0.8, 0.85))
+    for ax, panel in zip(axes, panels, strict=True):
         frame(ax)
-        limits, ticks = (-0.04 * panel.top, 1.04 * panel.top), np.linspace(0, panel.top, 5)
-        ax.set(title=panel.title, xticks=ticks, yticks=ticks, xlim=limits, ylim=limits)
+        zoom_in(ax, panel.top)
+        ax.set_title(panel.title)
         for method, marker, dashes in zip(panel.methods, MARKERS, ("-", "--", ":"), strict=False):
             look = {"color": GREY if method == RAW else panel.colour, "marker": marker}
             (line,) = ax.plot([], [], linestyle=dashes, label=method, **look)
@@ -71,6 +70,4 @@ def _draw_axes(panels: tuple[Panel, ...], artists: list[tuple[Any, Any]]) -> Fig
             ax.legend(loc="upper left")
     for line, _ in artists:
         line.set_marker("")  # the legend has its copy
-    for ax in axes.flat[len(panels) :]:
-        ax.remove()
     return figure

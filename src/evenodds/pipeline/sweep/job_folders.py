@@ -9,7 +9,7 @@ import yaml
 from evenodds._core import remove, replacing, write_json, write_text
 from evenodds.pipeline.results.files import METRICS_FILE, Metrics
 from evenodds.pipeline.settings import RAW, Settings
-from evenodds.pipeline.sweep.job_figure import Panel, draw_job
+from evenodds.pipeline.sweep.job_figure import Backdrop, draw_job
 from evenodds.pipeline.sweep.measurement import Measurement
 from evenodds.pipeline.sweep.plan import PlannedJob
 
@@ -74,5 +74,5 @@ def _draw(settings: Settings, found: Found) -> bytes:
         model: {name: methods[name].curve for name in shown if name in methods}
         for model, methods in found.items()
     }
-    panels = (Panel.of(settings.title(m), settings.colour(m), own) for m, own in curves.items())
+    panels = (Backdrop.of(settings.title(m), settings.colour(m), own) for m, own in curves.items())
     return draw_job(tuple(panels), [curve for own in curves.values() for curve in own.values()])

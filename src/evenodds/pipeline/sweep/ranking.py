@@ -56,10 +56,8 @@ def rank(candidates: Sequence[Sequence[Run]], *, compared: bool = True) -> list[
     own_bounds = _bounds(candidates[lowest], None, (1 - LEVEL) / count) if has_rows else None
     ranks = []
     for at, runs in enumerate(candidates):
-        difference, is_lowest = (
-            float(means[at] - means[lowest]),
-            identities[at] == identities[lowest],
-        )
+        difference = float(means[at] - means[lowest])
+        is_lowest = identities[at] == identities[lowest]
         bounds: Bounds | None = None
         standing: Standing = "tied" if has_rows else "undecided"
         if has_rows and not is_lowest:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evenodds._core import EvenoddsError, progress, read_json, remove, say, write_text
-from evenodds._render import Block, Bullets, Contents, Heading, TextTable, to_html
+from evenodds._render import Block, Bullets, Contents, Heading, TextTable, counted, to_html
 from evenodds.pipeline.repository import git
 from evenodds.pipeline.sweep import tasks
 from evenodds.pipeline.sweep.grid import Grid, complete_overrides, expand
@@ -88,7 +88,7 @@ def run_sweep(given: list[str], metric: str) -> Finished:
             remove(folder / stale)
         return Finished([], error)
     page: list[Block] = [
-        Heading(f"A sweep of {_counted(len(plan.jobs), 'job')}", 1),
+        Heading(f"A sweep of {counted(len(plan.jobs), 'job')}", 1),
         shlex.join(["evenodds", "sweep", *given]) + (f", at commit {commit}." if commit else ""),
         Contents(),
     ]
@@ -139,11 +139,7 @@ def _measure(grid: Grid, plan: Plan, pool: Executor, at_once: int) -> dict[str, 
 def _word_needs(plan: Plan, count: int, untrained: dict[str, str]) -> str:
     names = [f"{name} x{n}" if n > 1 else name for name, n in Counter(untrained.values()).items()]
     training = f"{len(untrained):,} to train ({', '.join(names)})" if names else "none to train"
-    return f"{_counted(len(plan.jobs), 'job')} with {_counted(count, 'model')}: {training}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{counted(len(plan.jobs), 'job')} with {counted(count, 'model')}: {training}."
 
 
 def _name_failures(plan: Plan, failures: list[list[str]]) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from evenodds._core import write_text
 from evenodds._render import Block, Bullets, Folded, Heading, TextTable, listed
-from evenodds.pipeline.sweep.comparing import METHOD, MODEL, Comparison, Entry, Labels, Sweep
+from evenodds.pipeline.sweep.comparing import METHOD, MODEL, Entry, Labels, Sweep, Tournament
 from evenodds.pipeline.sweep.losses import COMPARED
 from evenodds.pipeline.sweep.measurement import Measurement
 from evenodds.pipeline.sweep.plan import PlannedJob
@@ -24,11 +24,10 @@ MOST_LINES = 500  # of tables on the terminal; the page has them all
 
 
 class Section(NamedTuple):
-    """A part of the page, and the comparison that its figure shows."""
+    """A part of the page, and the tournament that its figure shows."""
 
-    key: str
     blocks: list[Block]
-    drawn: Comparison
+    drawn: Tournament
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,8 @@ def summarise(request: Request) -> Summary | None:
     compare, metric = cache(sweep.compare), request.metric
     keys, overall = _choose_contests(sweep, [GROUPS[key] for key in given if key in GROUPS])
     compared = list(dict.fromkeys([*((key,) for key in keys), overall]))
-    comparisons = [compare(each, name) for each in compared for name in COMPARED]
-    _write_results(request.folder / RESULTS, sweep, comparisons)
+    tournaments = [compare(each, name) for each in compared for name in COMPARED]
+    _write_results(request.folder / RESULTS, sweep, tournaments)
 
     answer = list(_answer(compare(overall, metric)))
     notes = Bullets(list(_notes(request, sweep, [compare(each, metric) for each in compared])))
@@ -69,16 +68,14 @@ def summarise(request: Request) -> Summary | None:
     tables: list[Block] = []
     for key in dict.fromkeys([*keys, *sweep.swept] or [METHOD]):
         own = compare((key,), metric)
-        blocks: list[Block] = []
+        blocks: list[Block] = [Heading(f"By {key}")]
         if key in keys:
-            blocks = [Heading(f"By {key}"), *_on_page(own)]
+            blocks += _on_page(own)
             for other in (compare((key,), name) for name in COMPARED if name != metric):
                 blocks.append(Folded(f"The same for the {COMPARED[other.metric]}", _on_page(other)))
             tables += _on_terminal(own, request.width)
-        else:
-            blocks = [Heading(f"By {key}")]
         drawn = own if own.with_effect() or key in GROUPS.values() else compare((key,), "ece")
-        sections.append(Section(key, blocks, drawn))
+        sections.append(Section(blocks, drawn))
     closing: list[Block] = []
     everything = compare(overall if keys else (), metric)
     if MODEL not in overall and (rest := tabulate_unaffected(everything)):
@@ -118,29 +115,29 @@ def _capital(words: str) -> str:
     return words[0].upper() + words[1:]
 
 
-def _answer(comparison: Comparison) -> Iterator[Block]:
-    if (table := tabulate_lowest(comparison)).rows:
-        yield Heading(f"The lowest {COMPARED[comparison.metric]} over {listed(comparison.keys)}")
+def _answer(tournament: Tournament) -> Iterator[Block]:
+    if (table := tabulate_lowest(tournament)).rows:
+        yield Heading(f"The lowest {COMPARED[tournament.metric]} over {listed(tournament.keys)}")
         yield table
 
 
-def _ignored(comparison: Comparison) -> Iterator[str]:
+def _ignored(tournament: Tournament) -> Iterator[str]:
     """Name the methods that the setting leaves alone, and the models."""
-    (key,), affected = comparison.keys, comparison.with_effect()
+    (key,), affected = tournament.keys, tournament.with_effect()
     if not affected:
         yield f"{key} changes no prediction, so no value of it is better than another."
         return
     for kind in (METHOD, MODEL) if key not in GROUPS.values() else ():
         moved = {contest.held[kind] for contest in affected}
-        names = dict.fromkeys(contest.held[kind] for contest in comparison.contests)
+        names = dict.fromkeys(contest.held[kind] for contest in tournament.contests)
         if rest := [name for name in names if name not in moved]:
             yield f"{key} has no effect on {listed(rest)}."
 
 
-def _on_page(comparison: Comparison) -> list[Block]:
-    blocks: list[Block] = list(_ignored(comparison))
-    for table in tabulate(comparison):
-        name = _capital(COMPARED[comparison.metric])
+def _on_page(tournament: Tournament) -> list[Block]:
+    blocks: list[Block] = list(_ignored(tournament))
+    for table in tabulate(tournament):
+        name = _capital(COMPARED[tournament.metric])
         blocks += [
             Heading(f"{name} of {table.method}" if table.method else name, 3),
             table.on_page(),
@@ -148,12 +145,12 @@ def _on_page(comparison: Comparison) -> list[Block]:
     return blocks
 
 
-def _on_terminal(comparison: Comparison, width: int) -> Iterator[Block]:
-    name = _capital(COMPARED[comparison.metric])
-    for table in tabulate(comparison):
+def _on_terminal(tournament: Tournament, width: int) -> Iterator[Block]:
+    name = _capital(COMPARED[tournament.metric])
+    for table in tabulate(tournament):
         yield Heading(f"{name}{f' of {table.method}' if table.method else ''}, by {table.keys[-1]}")
         yield from table.on_terminal(width)
-    yield from _ignored(comparison)
+    yield from _ignored(tournament)
 
 
 def _within_reason(blocks: list[Block]) -> list[Block]:
@@ -161,15 +158,15 @@ def _within_reason(blocks: list[Block]) -> list[Block]:
     return blocks if lines <= MOST_LINES else [f"Tables of {lines:,} lines are only on the page."]
 
 
-def _notes(request: Request, sweep: Sweep, comparisons: list[Comparison]) -> Iterator[str]:
-    contests = [each for found in comparisons for each in found.contests if not each.obstacle]
+def _notes(request: Request, sweep: Sweep, tournaments: list[Tournament]) -> Iterator[str]:
+    contests = [each for found in tournaments for each in found.contests if not each.obstacle]
     if contests:
         yield (
             "Lower is better. With each value but the lowest stands the 95% interval of its "
             "difference from the lowest, which allows for picking the lowest of many on the same "
             'rows. "best" has beaten all others, and "tied" cannot be told from the lowest.'
         )
-    if unpaired := [c.keys[0] for c in comparisons if not all(x.is_paired for x in c.contests)]:
+    if unpaired := [c.keys[0] for c in tournaments if not all(x.is_paired for x in c.contests)]:
         yield (
             f"The validation rows change with {listed(dict.fromkeys(unpaired))}, so only rows "
             'that are shared are paired. "lowest" and "higher" may mean easier and harder rows.'
@@ -195,7 +192,7 @@ def _notes(request: Request, sweep: Sweep, comparisons: list[Comparison]) -> Ite
         yield f"So that ECE is comparable, every job is evaluated with {held}."
 
 
-def _write_results(path: Path, sweep: Sweep, comparisons: list[Comparison]) -> None:
+def _write_results(path: Path, sweep: Sweep, tournaments: list[Tournament]) -> None:
     """A row for each job, model and method: its metrics, their intervals, and its standings."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -207,17 +204,17 @@ def _write_results(path: Path, sweep: Sweep, comparisons: list[Comparison]) -> N
         row |= found.metrics
         for metric, (low, high) in found.bounds.items():
             row |= {f"{metric}_low": low, f"{metric}_high": high}
-        for comparison in comparisons:
-            row |= _standing(comparison, at, with_spread=bool(sweep.seed))
+        for tournament in tournaments:
+            row |= _standing(tournament, at, with_spread=bool(sweep.seed))
         if not text.tell():
             writer.writerow(row.keys())
         writer.writerow(row.values())
     write_text(path, text.getvalue())
 
 
-def _standing(comparison: Comparison, at: int, *, with_spread: bool) -> dict[str, object]:
-    contest, labels = comparison.of_entries[at]
-    found, metric = contest.ranks[labels], comparison.metric
+def _standing(tournament: Tournament, at: int, *, with_spread: bool) -> dict[str, object]:
+    contest, labels = tournament.of_entries[at]
+    found, metric = contest.ranks[labels], tournament.metric
     columns: dict[str, object] = {}
     if with_spread:
         columns = {f"{metric}_mean": found and found.mean, f"{metric}_sd": found and found.spread}
@@ -225,7 +222,7 @@ def _standing(comparison: Comparison, at: int, *, with_spread: bool) -> dict[str
     if found and not contest.obstacle:
         # The lowest differs from itself by exactly nothing.
         ends = (found.difference, *(found.bounds or ((0.0, 0.0) if found.own_bounds else ends[1:])))
-    stem = f"{metric}_vs_best_{_name(comparison.keys)}"
+    stem = f"{metric}_vs_best_{_name(tournament.keys)}"
     columns |= dict(zip((stem, f"{stem}_low", f"{stem}_high"), ends, strict=True))
     return columns | {f"{stem}_verdict": contest.standing(labels)}
 

@@ -20,9 +20,9 @@ from evenodds.pipeline.sweep.comparing import (
     METHOD,
     MODEL,
     NO_EFFECT,
-    Comparison,
     Contest,
     Labels,
+    Tournament,
 )
 from evenodds.pipeline.sweep.losses import COMPARED
 from evenodds.pipeline.sweep.ranking import Rank
@@ -59,7 +59,8 @@ class ContestTable(NamedTuple):
 
     def on_page(self) -> TextTable:
         rows = [[*labels, *(cell.on_page() for cell in cells)] for labels, cells in self._rows()]
-        return TextTable([*self.keys, *self.columns], rows)
+        header = [*self.keys, *self.columns]
+        return TextTable(header, rows, stacks=len(header) > 2)
 
     def on_terminal(self, width: int) -> Iterator[TextTable]:
         """In several parts, if the columns do not fit side by side."""
@@ -86,13 +87,13 @@ class ContestTable(NamedTuple):
             before = held
 
 
-def tabulate(comparison: Comparison) -> list[ContestTable]:
-    """One table for each method that the comparison's one setting affects."""
-    (key,) = comparison.keys
+def tabulate(tournament: Tournament) -> list[ContestTable]:
+    """One table for each method that the tournament's one setting affects."""
+    (key,) = tournament.keys
     across = METHOD if key == MODEL else MODEL
-    shown = {(each.held.get(MODEL), each.held.get(METHOD)) for each in comparison.with_effect()}
+    shown = {(each.held.get(MODEL), each.held.get(METHOD)) for each in tournament.with_effect()}
     by_method: dict[str | None, list[Contest]] = {}
-    for contest in comparison.contests:
+    for contest in tournament.contests:
         if (contest.held.get(MODEL), contest.held.get(METHOD)) in shown:
             method = None if key == MODEL else contest.held.get(METHOD)
             by_method.setdefault(method, []).append(contest)
@@ -128,9 +129,9 @@ def _value(found: Rank) -> str:
     return significant(found.mean, DIGITS) + spread
 
 
-def tabulate_lowest(comparison: Comparison) -> TextTable:
+def tabulate_lowest(tournament: Tournament) -> TextTable:
     """A row for each contest: its lowest candidate, and whether that has beaten the rest."""
-    contests = [each for each in comparison.contests if not each.obstacle]
+    contests = [each for each in tournament.contests if not each.obstacle]
     held = list(dict.fromkeys(key for contest in contests for key in contest.held))
     rows: list[list[Inline]] = []
     for contest in contests:
@@ -142,8 +143,8 @@ def tabulate_lowest(comparison: Comparison) -> TextTable:
             value = interval([found.mean, *found.own_bounds], digits)
         place = [contest.held.get(key, ANY) for key in held]
         rows.append([*place, *labels, value, _verdict(contest, labels), _worst(contest)])
-    header = [*held, *comparison.keys, COMPARED[comparison.metric], "verdict", "worst, if beaten"]
-    return TextTable(header, rows)
+    header = [*held, *tournament.keys, COMPARED[tournament.metric], "verdict", "worst, if beaten"]
+    return TextTable(header, rows, stacks=True)
 
 
 def _worst(contest: Contest) -> str:
@@ -173,9 +174,9 @@ def _verdict(contest: Contest, lowest: Labels) -> Inline:
     return Line([badge, f" with {listed(ties)}"])
 
 
-def tabulate_unaffected(comparison: Comparison) -> TextTable | None:
+def tabulate_unaffected(tournament: Tournament) -> TextTable | None:
     """The results that are the same under every value of the compared settings."""
-    contests = [each for each in comparison.contests if each.obstacle in (NO_EFFECT, ALONE)]
+    contests = [each for each in tournament.contests if each.obstacle in (NO_EFFECT, ALONE)]
     models = list(dict.fromkeys(contest.held[MODEL] for contest in contests))
     keys = list(dict.fromkeys(key for each in contests for key in each.held if key != MODEL))
     rows: dict[Labels, dict[str, str]] = {}
@@ -184,4 +185,4 @@ def tabulate_unaffected(comparison: Comparison) -> TextTable | None:
         place = tuple(contest.held.get(key, ANY) for key in keys)
         rows.setdefault(place, {})[contest.held[MODEL]] = value
     lines = [[*place, *(found.get(model, "") for model in models)] for place, found in rows.items()]
-    return TextTable([*keys, *models], lines) if lines else None
+    return TextTable([*keys, *models], lines, stacks=len(models) > 1) if lines else None

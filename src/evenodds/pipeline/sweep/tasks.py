@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evenodds._render import Image
-from evenodds.pipeline.sweep.comparing import Comparison
+from evenodds.pipeline.sweep.comparing import Tournament
 from evenodds.pipeline.sweep.plan import Batch, PlannedJob
 
 
@@ -21,7 +21,7 @@ def fill_folders(
     return write_jobs(jobs, top, causes, origin)
 
 
-def draw(comparison: Comparison, folder: Path) -> Image:
+def draw(tournament: Tournament, folder: Path) -> Image:
     from evenodds.pipeline.sweep.figures import write_figure
 
-    return write_figure(comparison, folder)
+    return write_figure(tournament, folder)

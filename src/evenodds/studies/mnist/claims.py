@@ -163,8 +163,10 @@ def _tell_accuracy_stays(found: Outcomes) -> str:
         ((value, each) for each in found.values() for value in each.by_run),
         key=lambda pair: abs(pair[0]),
     )
-    text = f"The change is clearly within that margin for {inside} of the {len(found)} pairs of "
-    text += "model and method."
+    text = (
+        f"The change is clearly within that margin for {inside} of the {len(found)} pairs of "
+        "model and method."
+    )
     if value:
         largest = change([100 * value, None, None], " points")
         text += f" The largest in any run is {largest}, for {worst.model}."

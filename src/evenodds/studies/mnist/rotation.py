@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from evenodds.metrics import Audit
 from evenodds.pipeline import Job, Predictions, Shift, calibrate, jobs_of
-from evenodds.studies._experiment import Experiment
+from evenodds.studies._experiment import CALIBRATING, Experiment
 
 ANGLES = (0, 15, 30, 45)
 
@@ -35,10 +35,7 @@ class RotationRun(BaseModel):
 
 class Rotation(Experiment):
     name = "rotation"
-    reads = {
-        *("calibrators", "bins", "strategy", "calibration_rows"),
-        *("evaluation_bins", "evaluation_strategy"),
-    }
+    reads = CALIBRATING
 
     def jobs(self) -> list[Job]:
         return [

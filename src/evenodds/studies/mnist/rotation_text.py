@@ -8,11 +8,13 @@ from evenodds.studies.mnist.rotation import RotationRun
 
 
 def describe_rotation(run: Run, runs: list[RotationRun]) -> Iterator[Block]:
-    if not runs or RAW not in run.settings.calibrators or len(run.settings.calibrators) < 2:
+    if not runs:
         return
     upright, *rotated = runs
     methods = [name for name in run.settings.calibrators if upright.mean(name, "ece") is not None]
     fitted = [name for name in methods if name != RAW]
+    if RAW not in methods or not fitted:
+        return
     yield Heading("Calibration under rotation")
     yield (
         "A calibrator assumes that new rows are like those that it was fitted to. Here the models "

@@ -14,7 +14,7 @@ from evenodds.pipeline import (
     trace_learning,
 )
 from evenodds.studies._claims import Measured, judge, measure
-from evenodds.studies._experiment import Experiment
+from evenodds.studies._experiment import CALIBRATING, Experiment
 from evenodds.studies._quantities import Evidence
 from evenodds.studies.mnist.claims import CLAIMS
 from evenodds.studies.mnist.sigmoid_form import Forms, vary_forms
@@ -33,14 +33,7 @@ class SeedRun(Replicate):
 
 class Seeds(Experiment):
     name = "seeds"
-    reads = {
-        "calibrators",
-        "bins",
-        "strategy",
-        "evaluation_bins",
-        "evaluation_strategy",
-        "calibration_rows",
-    }
+    reads = CALIBRATING
 
     def jobs(self) -> list[Job]:
         return [

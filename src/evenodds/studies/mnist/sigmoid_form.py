@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from evenodds._core import EvenoddsError, Floats, Rows, Strategy, logit, sigmoid
 from evenodds.calibration import Fitted, binned, method_named
-from evenodds.metrics import Audit, Interval, Reliability
+from evenodds.metrics import Interval, Reliability
 from evenodds.pipeline import HeldOut, Predictions, Settings, mean_interval
 from evenodds.studies.mnist.claims import SIGMOID
 
@@ -44,8 +44,9 @@ class Fits(NamedTuple):
     bins: tuple[int, Strategy]
 
     def points(self) -> Reliability:
-        """Those that the study's sigmoid is fitted to."""
-        return Audit(self.held.calib, *self.bins).reliability()
+        """Those that the study's sigmoid is fitted to, without a band."""
+        points, no_band = binned(self.held.calib, *self.bins), np.empty(0)
+        return Reliability("binned", points.x, points.rate, points.weight, *[no_band] * 3)
 
 
 def fit_both(settings: Settings, model: Predictions) -> Fits:

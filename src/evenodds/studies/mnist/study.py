@@ -6,17 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from evenodds._core import read_json
 from evenodds._render import Block, Callout, Heading, Line, Link, counted, listed
-from evenodds.pipeline import (
-    MAIN,
-    Additions,
-    Idx,
-    Run,
-    Workspace,
-    check_settings,
-    compose_values,
-    provenance_of,
-    stale_parts,
-)
+from evenodds.pipeline import MAIN, Additions, Idx, Run, Workspace, provenance_of, stale_parts
 from evenodds.studies import _claim_text as text, _rules as rules
 from evenodds.studies._claims import CLAIMS_FILE, Judgement, Judgements, judge
 from evenodds.studies._experiment import Experiment
@@ -59,28 +49,35 @@ class Mnist(Study):
         return [*found, rotation.Rotation(self.settings)]
 
     def quoted(self) -> dict[str, Any]:
-        return self._quoted
+        return self._side_runs | {"second": self._second_claims}
 
     @cached_property
-    def _quoted(self) -> dict[str, Any]:
-        found: dict[str, Any] = {each.name: each.read() for each in self.experiments()}
+    def _side_runs(self) -> dict[str, list[Any] | None]:
+        return {each.name: each.read() for each in self.experiments()}
+
+    @cached_property
+    def _second_claims(self) -> Any:
+        """The second article's verdicts as JSON, if its report is current."""
+        # Only here, since Hydra is slow to import, and the figures do without it.
+        from evenodds.pipeline import check_settings, compose_values
+
         if self.workspace == MAIN and (SECOND.reports / CLAIMS_FILE).exists():
             settings = check_settings(compose_values([f"experiment={SECOND.name}"]))
             if not stale_parts(SECOND, provenance_of(settings)):
-                found["second"] = read_json(SECOND.reports / CLAIMS_FILE)
-        return found
+                return read_json(SECOND.reports / CLAIMS_FILE)
+        return {}
 
     @cached_property
     def _seeds(self) -> list[seeds.SeedRun]:
-        return [seeds.SeedRun(**each) for each in self._quoted.get("seeds") or []]
+        return [seeds.SeedRun(**each) for each in self._side_runs.get("seeds") or []]
 
     @cached_property
     def _bayes(self) -> list[naive_bayes.BayesRun]:
-        return [naive_bayes.BayesRun(**each) for each in self._quoted.get("naive_bayes") or []]
+        return [naive_bayes.BayesRun(**each) for each in self._side_runs.get("naive_bayes") or []]
 
     @cached_property
     def _rotation(self) -> list[rotation.RotationRun]:
-        return [rotation.RotationRun(**each) for each in self._quoted.get("rotation") or []]
+        return [rotation.RotationRun(**each) for each in self._side_runs.get("rotation") or []]
 
     def run(self) -> Run:
         return Run(self.settings, self.workspace, self._seeds)
@@ -120,7 +117,7 @@ class Mnist(Study):
 
     def additions(self, run: Run, claims: dict[int, Judgement]) -> Additions:
         forms = self._vary_forms(run)
-        second = Judgements.validate_python(self._quoted.get("second", {}))
+        second = Judgements.validate_python(self._second_claims)
         departures = [*text.list_departures(self.settings, "study"), *self._list_departures()]
         repeats = counted(len(self._seeds) or 1, "seed")
         whose = "that it and a second article make" if second else "that it makes"
@@ -182,7 +179,7 @@ class Mnist(Study):
             yield "Claims 9 to 12 are not judged here; run: make reproduce experiment=synthetic"
 
     def _warn_of_side_studies(self) -> Iterator[Block]:
-        if missing := [each for each in self.experiments() if not self._quoted[each.name]]:
+        if missing := [each for each in self.experiments() if not self._side_runs[each.name]]:
             names = listed(each.name for each in missing)
             yield Callout(
                 f"The report leaves out each side study that has no results for these settings and "
