@@ -17,7 +17,10 @@ from .diagram import (
     plot_reliability as plot_reliability,
     zoom_in as zoom_in,
 )
-from .page import (
+from .page.as_html import to_html as to_html, to_html_fragment as to_html_fragment
+from .page.as_markdown import to_markdown as to_markdown
+from .page.as_text import to_text as to_text
+from .page.blocks import (
     Badge as Badge,
     Block as Block,
     Bullets as Bullets,
@@ -33,10 +36,6 @@ from .page import (
     Note as Note,
     Strong as Strong,
     TextTable as TextTable,
-    to_html as to_html,
-    to_html_fragment as to_html_fragment,
-    to_markdown as to_markdown,
-    to_text as to_text,
 )
 from .verdict_words import TONES as TONES, verdict_text as verdict_text
 from .wording import (

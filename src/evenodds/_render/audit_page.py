@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from evenodds._render.page import Block, Bullets, Callout, Heading, Image, TextTable
+from evenodds._render.page.blocks import Block, Bullets, Callout, Heading, Image, TextTable
 from evenodds._render.verdict_words import TONES
 from evenodds._render.wording import interval, listed, measured, number, significant
 from evenodds.metrics import Audit, BaseAudit, Conclusion, Finding, Grade, Interval, Review, Verdict

@@ -2,7 +2,7 @@
 
 from evenodds._render.audit_page import Source, binary_blocks
 from evenodds._render.class_page import class_blocks
-from evenodds._render.page import Block
+from evenodds._render.page.blocks import Block
 from evenodds.metrics import ClassReview, Review
 
 

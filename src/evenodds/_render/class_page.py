@@ -19,7 +19,7 @@ from evenodds._render.audit_page import (
     word_p_value,
     word_status,
 )
-from evenodds._render.page import Block, Bullets, Callout, Folded, Heading, Image, TextTable
+from evenodds._render.page.blocks import Block, Bullets, Callout, Folded, Heading, Image, TextTable
 from evenodds._render.verdict_words import TONES, class_headline, class_parts, faulty_parts
 from evenodds._render.wording import listed, measured, number, significant
 from evenodds.metrics import ClassAudit, ClassReview, ClassVerdict, Finding, Interval, Verdict
