@@ -11,7 +11,7 @@ from scipy.special import log_softmax, logsumexp, softmax
 from sklearn.calibration import _TemperatureScaling
 from sklearn.isotonic import IsotonicRegression
 
-from evenodds import EvenoddsError
+from evenodds import Calibrator, EvenoddsError
 from evenodds.calibration._classes import (
     ClassRows,
     ClassScores,
@@ -19,6 +19,8 @@ from evenodds.calibration._classes import (
     fit_classes,
     out_of_fold_classes,
 )
+from evenodds.calibration._classes.centres import place_centres
+from evenodds.calibration._classes.sample import Sample
 
 METHODS = ["auto", "temperature", "vector", "matrix", "platt", "isotonic"]
 SCALINGS = METHODS[:4]
@@ -242,6 +244,30 @@ def test_auto_learns_what_no_matrix_can_and_improves_with_rows():
         errors[method, rows] = excess(fit(method, twist(logits), labels).predict(twist(new)), new)
     assert errors["auto", 12_000] < errors["auto", 800] / 2
     assert errors["auto", 12_000] < errors["matrix", 12_000] / 3
+
+
+@pytest.mark.parametrize(("rows", "copies"), [(4, 1), (12, 1), (200, 1), (40, 3)])
+def test_each_centre_is_the_mean_of_five_rows_that_are_in_no_other(rows, copies):
+    # Each row has a class of its own, so a centre shows which rows it was made of.
+    logits = np.tile(np.eye(rows, dtype=np.float32) - 1, copies)
+    sample = Sample(logits, np.zeros(rows * copies, int), np.ones(rows * copies))
+    shares = place_centres(sample) + 1
+    assert len(shares) >= rows // 6
+    assert (np.isclose(shares, 0.2).sum(axis=1) == 5).all()
+    assert (shares.sum(axis=0) < 0.21).all()
+
+
+def test_a_saved_auto_holds_no_row(tmp_path):
+    logits, labels = draw(3000)
+    p = softmax(logits + 3 * np.sin(np.roll(logits, 1, axis=1)), axis=1)
+    Calibrator().fit(p, labels).save(tmp_path / "auto.json")
+    parts = Calibrator.load(tmp_path / "auto.json").fitted_.inner.map.parts
+    kernels = [each for each in parts if getattr(each, "second", each).kind == "kernel"]
+    assert kernels
+    for chain in kernels:
+        # A row's own log-probabilities would have exponentials that add up to 1; a mean's do not.
+        centres = chain.second.centres.reshape(-1, p.shape[1])
+        assert (np.exp(centres).sum(axis=1) < 1 - 1e-5).all()
 
 
 def test_auto_works_with_more_classes_than_rows():

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evenodds._core import Floats
+from evenodds.calibration._classes.centres import place_centres
 from evenodds.calibration._classes.maps import Kernel, Softmax, bumps
 from evenodds.calibration._classes.regression import Regression, Singles
 from evenodds.calibration._classes.sample import Sample
@@ -23,7 +24,6 @@ MATRIX = 5.0  # times the number of classes
 KERNELS = {"smooth kernel": 1.0, "flexible kernel": 0.05}
 SHARPNESS = 1.25  # over the log-probabilities' total variance
 MOST_LINKED_CLASSES = 200  # beyond it, no class's score corrects another's
-MOST_BUMPS, MOST_BUMP_VALUES = 192, 50_000_000
 TOLERANCE = 0.02  # in nats of total log loss, times the root of the number of rows
 
 
@@ -70,7 +70,9 @@ def _fit_matrix(sample: Sample, folds: list[slice]) -> Contender:
 
 def _fit_kernels(sample: Sample, folds: list[slice]) -> Iterator[Contender]:
     """Each kernel starts from the fits of the smoother one before it."""
-    centres, sharpness = _place_bumps(sample)
+    centres, sharpness = place_centres(sample), _find_sharpness(sample)
+    if not len(centres):
+        return
     features, to_heights = _whiten(sample, centres, sharpness)
     starts = None
     for name, ridge in KERNELS.items():
@@ -104,15 +106,10 @@ def _cross_fit(
     return _Fits(fits, FoldResults.join(parts))
 
 
-def _place_bumps(sample: Sample) -> tuple[Floats, float]:
-    """Centres on a spread of the cases, more often those in doubt; and the bumps' sharpness."""
-    u, _, mass = sample
-    count = int(min(1.5 * np.sqrt(sample.size) + 24, MOST_BUMPS, MOST_BUMP_VALUES / len(mass) + 8))
-    total = np.cumsum(mass * (1.02 - np.exp(u.max(axis=0))))
-    chosen = np.unique(np.searchsorted(total, total[-1] * (np.arange(count) + 0.5) / count))
-    share = mass / sample.size
+def _find_sharpness(sample: Sample) -> float:
+    u, share = sample.logits, sample.mass / sample.size
     variance = np.square(u - (u @ share)[:, None]).sum(axis=0) @ share
-    return u[:, chosen].T.astype(float), float(SHARPNESS / max(variance, 1e-2))
+    return float(SHARPNESS / max(variance, 1e-2))
 
 
 def _whiten(sample: Sample, centres: Floats, sharpness: float) -> tuple[Singles, Floats]:
