@@ -169,6 +169,8 @@ def _from_one_hot(labels: ArrayLike, width: int) -> Indices:
 
 def _places(seen: Sequence[Label], classes: Sequence[Label]) -> Indices:
     exact = {name: i for i, name in enumerate(classes)}
+    if all(label in exact for label in seen):
+        return np.array([exact[label] for label in seen])
     spelled = {spelling(name): i for i, name in enumerate(classes)}
     places = [exact.get(label, spelled.get(spelling(label), -1)) for label in seen]
     are_words = not any(re.fullmatch(r"-?\d+", word) for word in spelled)

@@ -52,6 +52,12 @@ class Regression:
 
     def probabilities(self, coefficients: Floats) -> Singles:
         b = coefficients.astype(np.float32)
+        if all(each is self.shared for each in (self.offset, *self.own)):
+            # As in matrix scaling: one product then does the work of several passes.
+            diagonal = np.diag(1 + b[:, 1 : -len(b)].sum(axis=1))
+            logits: Singles = (b[:, -len(b) :] + diagonal) @ self.shared
+            logits += b[:, :1]
+            return normalise(logits)
         logits = self.offset + b[:, :1]
         for index, feature in enumerate(self.own, 1):
             logits += feature * b[:, index, None]
@@ -112,7 +118,11 @@ class Regression:
 
 
 class Curvature:
-    """The Hessian, without what links one class, or one shared feature, to another."""
+    """The Hessian, simplified so that dividing by it is cheap.
+
+    It leaves out what links one class to another. Within a class, it takes two shared features to
+    be linked only through the intercept and the own features, on which each is regressed.
+    """
 
     def __init__(self, problem: Regression, weight: Singles, at: Floats) -> None:
         variance = problem.probabilities(at)
@@ -121,19 +131,29 @@ class Curvature:
         own = 1 + len(problem.own)
         rows = [problem.sums(variance), *(problem.sums(variance * x) for x in problem.own)]
         block, links = np.split(np.stack(rows, axis=1), [own], axis=2)
-        self.inverse = np.linalg.inv(
-            block * (1 + 1e-5 * np.eye(own)) + problem.penalty[:, :own, None] * np.eye(own)
-        )
+        self.own_penalty, unit = problem.penalty[:, :own], np.eye(own)
+        # The additions keep it invertible, even for a class that has no variance.
+        self.inverse = np.linalg.inv(block * (1 + 1e-5 * unit) + 1e-6 * unit)
         self.slopes = self.inverse @ links
         squares = variance @ np.square(problem.shared).T
         unexplained = np.maximum(squares - (links * self.slopes).sum(axis=1), 0)
         self.diagonal = unexplained + problem.penalty[:, own:]
+        through_shared = (self.slopes / self.diagonal[:, None]) @ self.slopes.mT
+        self.core = np.linalg.inv(self.inverse + unit / self.own_penalty[:, None] + through_shared)
 
     def divide(self, gradient: Floats) -> Floats:
+        """By Woodbury's identity, which leaves one small system for each class."""
         own, shared = gradient[:, : self.inverse.shape[1]], gradient[:, self.inverse.shape[1] :]
-        shared = (shared - (own[:, None] @ self.slopes)[:, 0]) / self.diagonal
-        own = (self.inverse @ own[..., None] - self.slopes @ shared[..., None])[..., 0]
+        alone = own / self.own_penalty + _times(self.slopes, shared / self.diagonal)
+        absorbed = _times(self.core, alone)
+        shared = (shared - _times(self.slopes.mT, absorbed)) / self.diagonal
+        own = _times(self.inverse, absorbed) - _times(self.slopes, shared)
         return np.concatenate([own, shared], axis=1)
+
+
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    """Each class's matrix times its vector."""
+    return (matrices @ vectors[..., None])[..., 0]
 
 
 def _two_loops(
