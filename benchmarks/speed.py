@@ -1,8 +1,9 @@
 """Every timing, beside its peer: `python benchmarks/speed.py [PART ...]` on an idle machine.
 
-The last of the parts trains everything three times, and is over half of the time.
+The last of the parts trains the whole study several times, and is over half of the time.
 """
 
+import compileall
 import sys
 
 import speed_commands
@@ -30,6 +31,8 @@ PARTS = {
 }
 
 if __name__ == "__main__":
+    # The peers' bytecode was compiled when they were installed, which an editable install skips.
+    compileall.compile_dir(speed_pipeline.ROOT / "src", quiet=1)
     for name in sys.argv[1:] or PARTS:
         print(to_markdown([Heading(name)]))
         for block in PARTS[name]():

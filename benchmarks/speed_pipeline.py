@@ -2,13 +2,16 @@
 
 import contextlib
 import filecmp
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import polars as pl
 from measure import measure
 
 from evenodds._render import TextTable
@@ -27,8 +30,7 @@ def workspace():
 
 def timed(name, command, overrides="", log=subprocess.DEVNULL):
     env = os.environ | {"EVENODDS_OVERRIDES": overrides}
-    quiet = {"stdout": log, "stderr": subprocess.DEVNULL}
-    seconds, megabytes = measure(command.split(), 0.2, env=env, **quiet)
+    seconds, megabytes = measure(command.split(), 0.2, env=env, stdout=log, stderr=log)
     return [name, f"{seconds:.1f}", f"{megabytes:.0f}"]
 
 
@@ -60,26 +62,61 @@ def reruns():
     yield TextTable(["job", "s", "MB"], rows)
 
 
+def read_accuracies():
+    summary = json.loads(Path("reports/summary.json").read_text())
+    return {model: 100 * metrics["accuracy"] for model, metrics in summary.items()}
+
+
+def train_afresh(name, command, overrides=""):
+    """The timed row, and the seconds that the H2O network took."""
+    for folder in (".evenodds", "data/models"):
+        shutil.rmtree(folder, ignore_errors=True)
+    with Path("training.log").open("w") as log:
+        row = timed(name, command, overrides, log)
+    took = re.search(r"Trained h2o_deep_learning in (\d+) s", Path("training.log").read_text())
+    return [*row, took[1] if took else ""]
+
+
+def count_repeated_seeds():
+    count, folder = 0, ROOT / "studies/seeds"
+    for name, record in json.loads((folder / "training.json").read_text()).items():
+        if (trained := Path(".evenodds/models", record["key"], "predictions.parquet")).exists():
+            committed = pl.read_parquet(folder / "predictions" / f"{name}.parquet")
+            count += pl.read_parquet(trained).equals(committed)
+    return count
+
+
 def study():
     with workspace():
         with Path("plain.log").open("w") as log:
-            rows = [timed("the plain way", f"{sys.executable} benchmarks/plain_study.py", log=log)]
+            plain = timed("the plain way", f"{sys.executable} benchmarks/plain_study.py", log=log)
         epochs = float(Path("plain.log").read_text().partition("EPOCHS")[2].split()[0])
-        rows.append(timed("study", "dvc repro --force"))
-        files = [
-            file
-            for pattern in ("reports/**/*.*", "data/predictions/*")
-            for file in Path().glob(pattern)
-        ]
+        yield f"The plain way took {plain[1]} s, with {epochs:.1f} epochs of its H2O network."
+
+        rows = [[*plain, ""], train_afresh("study", "dvc repro --force")]
+        files = [*Path().glob("reports/**/*.*"), *Path().glob("data/predictions/*")]
         same = filecmp.cmpfiles(".", ROOT, files, shallow=False)[0]
-        for name in ("fast", "smoke"):
-            shutil.rmtree(".evenodds")
-            shutil.rmtree("data/models")
-            rows.append(timed(name, "dvc repro", f"experiment={name}"))
-    plain = float(rows[0][1])
+        yield f"{len(same)} of {len(files)} result files have the bytes of the workspace's own run."
+
+        accuracies = read_accuracies()
+        rows.append(train_afresh("fast", "dvc repro --force", "experiment=fast"))
+        yield TextTable(
+            ["accuracy, %", "study", "fast"],
+            [
+                [name, f"{accuracies[name]:.2f}", f"{x:.2f}"]
+                for name, x in read_accuracies().items()
+            ],
+        )
+        rows.append(train_afresh("smoke", "dvc repro --force", "experiment=smoke"))
+
+        shutil.rmtree("studies/seeds")  # or the sweep would take its predictions from there
+        rows.append(train_afresh("two seeds at once", "evenodds sweep seed=1,2"))
+        yield f"{count_repeated_seeds()} of their 10 models repeat the committed predictions."
+    runs = [1, 1, 1, 1, 2]  # how many plain runs each row stands for
     yield TextTable(
-        ["forced run", "s", "MB", "of the plain way"],
-        [[*row, f"{float(row[1]) / plain:.2f}"] for row in rows],
+        ["run", "s", "MB", "the H2O network, s", "of the plain way"],
+        [
+            [*row, f"{float(row[1]) / count / float(plain[1]):.2f}"]
+            for row, count in zip(rows, runs, strict=True)
+        ],
     )
-    yield f"The plain way's H2O network trained for {epochs:.1f} epochs."
-    yield f"{len(same)} of {len(files)} result files have the bytes of the workspace's own run."

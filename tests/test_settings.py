@@ -49,10 +49,11 @@ def test_every_config_file_is_valid(conf, group):
         assert group != "model" or list(settings.models) == [file.stem]
 
 
-def test_the_study_uses_every_method_and_fast_changes_only_the_epochs(conf):
+def test_the_study_uses_every_method_and_fast_changes_only_the_h2o_network(conf):
     study, fast = compose_values([]), compose_values(["experiment=fast"])
     assert set(study["calibrators"]) == set(METHODS)
     fast["models"]["h2o_deep_learning"]["estimator"]["epochs"] = 10
+    del fast["models"]["h2o_deep_learning"]["estimator"]["sparse"]
     assert fast | {"preset": "study"} == study
 
 

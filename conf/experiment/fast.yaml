@@ -1,8 +1,10 @@
 # @package _global_
-# The study with one change: the H2O network trains for fewer epochs.
+# The study with a quicker H2O network.
 preset: fast
 study: mnist
 models:
   h2o_deep_learning:
     estimator:
-      epochs: 3
+      epochs: 5
+      # H2O then scales the pixels without centring them, and skips the four fifths that are 0.
+      sparse: true
