@@ -4,11 +4,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evenodds._core import EvenoddsError, Floats, Rows, Scores, Strategy, progress, run_starts
+from evenodds._core import (
+    EvenoddsError,
+    Floats,
+    Indices,
+    Rows,
+    Scores,
+    Strategy,
+    progress,
+    run_starts,
+)
 from evenodds.metrics._samples import Forecasts, Samples
 
 BATCH = 1 << 18  # draws times the numbers that each draw holds
 MAX_DRAWS = 1_000_000
+BY_RANK = ("auc",)  # metrics that only the order of the forecasts decides
 
 
 def check_draws(draws: int) -> None:
@@ -22,31 +32,42 @@ def batch_sizes(draws: int, width: int) -> list[int]:
     return [min(size, draws - first) for first in range(0, draws, size)]
 
 
-class Resampler:
-    """Turns how often each row was drawn into `Samples`."""
+class Ranking:
+    """An order of the rows, with its ties. Calibrators that only stretch the scores share one."""
 
-    def __init__(self, rows: Rows, bins: int, strategy: Strategy) -> None:
-        self.order = np.argsort(rows.scores.score)
-        score = rows.scores.score[self.order]
-        self.starts = run_starts(score)
-        self.forecasts = Forecasts(Scores(score[self.starts], rows.scores.score_type))
-        self.labels = rows.labels[self.order].astype(float)
-        self.weights = None if rows.weights is None else rows.weights[self.order]
-        self.bins, self.strategy = bins, strategy
+    def __init__(self, ranks: Indices) -> None:
+        order, is_tied = np.argsort(ranks, kind="stable"), np.bincount(ranks) > 1
+        self.first_rows = order[run_starts(ranks[order])]
+        self.tied_ranks, self.tied_rows = np.flatnonzero(is_tied), order[is_tied[ranks[order]]]
+        self.tie_starts = run_starts(ranks[self.tied_rows])
+        self.forecasts: dict[int, Forecasts] = {}  # by the number of their column
 
-    def _pooled(self, values: Floats) -> Floats:
-        if len(self.starts) == len(self.order):
-            return values
-        return np.add.reduceat(values, self.starts, axis=-1)
+    def pool(self, by_row: Floats) -> Floats:
+        """Sum the last axis by rank. Only ties are summed, since each sum has a fixed cost."""
+        sums = by_row.take(self.first_rows, axis=-1)
+        if len(self.tied_ranks):
+            tied = by_row.take(self.tied_rows, axis=-1)
+            sums[..., self.tied_ranks] = np.add.reduceat(tied, self.tie_starts, axis=-1)
+        return sums
 
-    def __call__(self, counts: Floats) -> Samples:
-        by_row, squares = counts.take(self.order, axis=1), None
-        if self.weights is not None:
-            by_row *= self.weights
-            by_class = np.array([1 - self.labels, self.labels]) * self.weights
-            squares = self._pooled(by_row[:, None] * by_class)
-        weight, positives = self._pooled(by_row), self._pooled(by_row * self.labels)
-        return Samples(self.forecasts, weight, positives, squares, self.bins, self.strategy)
+
+def rank_columns(columns: Sequence[Rows]) -> list[Ranking]:
+    """The distinct rankings, each with the forecasts that have it."""
+    found: dict[bytes, Ranking] = {}
+    for number, rows in enumerate(columns):
+        distinct, ranks = np.unique(rows.scores.score, return_inverse=True)
+        if (key := ranks.tobytes()) not in found:
+            found[key] = Ranking(ranks)
+        found[key].forecasts[number] = Forecasts(Scores(distinct, rows.scores.score_type))
+    return list(found.values())
+
+
+def weigh_rows(rows: Rows, counts: Floats) -> tuple[Floats, Floats, Floats | None]:
+    """What `Samples` holds at each forecast, for each row that was drawn that often."""
+    if rows.weights is None:
+        return counts, counts * rows.labels, None
+    weight, by_class = counts * rows.weights, np.array([~rows.labels, rows.labels]) * rows.weights
+    return weight, weight * rows.labels, weight[:, None] * by_class
 
 
 def draw_counts(rows: int | Rows, draws: int, seed: int, width: int = 0) -> Iterator[Floats]:
@@ -87,12 +108,20 @@ def bootstrap(
     across calls.
     """
     check_draws(draws)
-    resamplers = [Resampler(rows, bins, strategy) for rows in columns]
+    rankings = rank_columns(columns)
     batches: list[list[dict[str, Floats]]] = [[] for _ in columns]
     with progress("Bootstrap", total=draws) as bar:
         for counts in draw_counts(columns[0], draws, seed, width=max(bins, 1024)):
-            for results, resampler in zip(batches, resamplers, strict=True):
-                results.append(resampler(counts).compute(metrics))
+            by_row = weigh_rows(columns[0], counts)
+            for ranking in rankings:
+                weight, positives = ranking.pool(by_row[0]), ranking.pool(by_row[1])
+                squares = None if by_row[2] is None else ranking.pool(by_row[2])
+                shared: dict[str, Floats] = {}
+                for number, forecasts in ranking.forecasts.items():
+                    samples = Samples(forecasts, weight, positives, squares, bins, strategy)
+                    found = shared | samples.compute(tuple(m for m in metrics if m not in shared))
+                    shared = {name: found[name] for name in BY_RANK if name in found}
+                    batches[number].append(found)
             bar.update(len(counts))
     return [
         {name: np.concatenate([batch[name] for batch in results]) for name in metrics}

@@ -24,6 +24,11 @@ class Job:
     data: DataSettings
 
     @property
+    def is_long(self) -> bool:
+        """H2O's jobs take longest, so they start first, and each keeps a core to itself."""
+        return bool(self.recipe["library"] == "h2o")
+
+    @property
     def unshifted(self) -> "Job":
         """The job that trains the model. One with a shift only predicts with it again."""
         if not self.data.shift:

@@ -101,7 +101,7 @@ def _run(jobs: list[Job], at_once: int | None, *, again: bool) -> None:
     # A caller that sets `at_once` is one of several processes, which share the cores.
     cores = 1 if at_once else _count_cores()
     at_once = at_once or trainings_at_once()
-    waiting = sorted(jobs, key=_is_long, reverse=True)
+    waiting = sorted(jobs, key=lambda job: job.is_long, reverse=True)
     running: list[_Training] = []
     failures = []
     with ExitStack() as everything:
@@ -111,7 +111,7 @@ def _run(jobs: list[Job], at_once: int | None, *, again: bool) -> None:
                     waiting.remove(job)
                     everything.enter_context(stack)
                     if again or not find_model(job):
-                        reserved = sum(_is_long(each.job) for each in running)
+                        reserved = sum(each.job.is_long for each in running)
                         running.append(_Training(job, stack, max(1, cores - reserved)))
                     else:
                         stack.close()
@@ -124,11 +124,6 @@ def _run(jobs: list[Job], at_once: int | None, *, again: bool) -> None:
             time.sleep(0.03 if waiting or running else 0)
     if failures:
         raise EvenoddsError("\n".join(failures))
-
-
-def _is_long(job: Job) -> bool:
-    """H2O's jobs take longest, so they start first, and each keeps a core to itself."""
-    return bool(job.recipe["library"] == "h2o")
 
 
 def _count_cores() -> int:
