@@ -57,55 +57,59 @@ def compare_with_shuffled(
     mixed_scores = cross_validate(mixed)
     in_order, shuffled = _by_row(splits, scores), _by_row(mixed, mixed_scores)
     weight = np.ones(len(targets)) if weights is None else weights
-
     outcomes = targets if in_order.ndim == 1 else targets[:, None] == np.arange(in_order.shape[1])
 
-    def platt(x: Floats, labels: Vector) -> Any:
-        """Or its like for several classes."""
-        if x.ndim == 1:
-            return method_named("platt").fit(Rows.from_arrays(x, labels, score_type=score_type))
-        return fit_classes(
-            "vector", aligned_rows(x, score_type, labels, None, np.arange(x.shape[1]))
-        )
+    def calibrate_together(x: Floats) -> Floats:
+        return np.asarray(_fit_platt(x, targets, score_type).predict(x))
 
-    def pooled(x: Floats) -> Floats:
-        return np.asarray(platt(x, targets).predict(x))
-
-    def averaged(splits: list[Split], scores: list[Floats]) -> Floats:
+    def calibrate_by_fold(splits: list[Split], scores: list[Floats]) -> Floats:
+        """What the folds' calibrators make of the shuffled folds' scores, on average."""
         pairs = zip(scores, splits, strict=True)
-        chances = [platt(x, targets[split.held_out]).predict(shuffled) for x, split in pairs]
-        return np.asarray(np.mean(chances, axis=0))
+        fits = [_fit_platt(x, targets[split.held_out], score_type) for x, split in pairs]
+        return np.asarray(np.mean([fit.predict(shuffled) for fit in fits], axis=0))
 
     base_rate = np.average(outcomes, axis=0, weights=weight, keepdims=True)
     base_loss = _log_losses(base_rate, base_rate)[0]
     for_models = FOR_TWO_CLASSES if in_order.ndim == 1 else FOR_MODELS_OF_CLASSES
     for_calibrators = FOR_TWO_CLASSES if in_order.ndim == 1 else FOR_CALIBRATORS_OF_CLASSES
-    expected = averaged(mixed, mixed_scores)
+    expected = calibrate_by_fold(mixed, mixed_scores)
     doubts = []
     # The order may harm the models, or only the calibrators, each of which sees one stretch of
     # rows. Those are judged by the shuffled folds' probabilities, as labels are noisier.
     for ours, reference, truth, (least, most) in (
-        (pooled(in_order), pooled(shuffled), outcomes, for_models),
-        (averaged(splits, scores), expected, expected, for_calibrators),
+        (calibrate_together(in_order), calibrate_together(shuffled), outcomes, for_models),
+        (calibrate_by_fold(splits, scores), expected, expected, for_calibrators),
     ):
         gaps = _log_losses(ours, truth) - _log_losses(reference, truth)
         rise = np.average(gaps, weights=weight)
         error = np.linalg.norm(weight * (gaps - rise)) / weight.sum()
         if rise > max(least * base_loss, STANDARD_ERRORS * error):
             base = np.average(_log_losses(reference, truth), weights=weight)
-            message = (
-                "The rows are sorted, as by date, subject or kind, and the folds matter: "
-                f"the log loss is {base + rise:.3f} with folds in row order and {base:.3f} with "
-                "shuffled ones. Say what new rows will be like. For rows like these, pass "
-                "cv=StratifiedKFold(shuffle=True). For later dates, pass cv=TimeSeriesSplit(). "
-                "For new subjects, pass cv=GroupKFold() and fit(X, y, groups=subjects). The "
-                "splitter cv=StratifiedKFold() keeps the row order."
-            )
+            message = _describe_harm(base + rise, base)
             if rise > most * base_loss and rise * len(weight) > LEAST_TOTAL_RISE:
                 raise EvenoddsError(message)
             doubts.append(message)
     if doubts:
         warnings.warn(doubts[0], stacklevel=4)
+
+
+def _fit_platt(scores: Floats, targets: Vector, score_type: ScoreType) -> Any:
+    """Or its like for several classes."""
+    if scores.ndim == 1:
+        return method_named("platt").fit(Rows.from_arrays(scores, targets, score_type=score_type))
+    classes = np.arange(scores.shape[1])
+    return fit_classes("vector", aligned_rows(scores, score_type, targets, None, classes))
+
+
+def _describe_harm(loss_in_order: float, loss_shuffled: float) -> str:
+    return (
+        "The rows are sorted, as by date, subject or kind, and the folds matter: the log loss is "
+        f"{loss_in_order:.3f} with folds in row order and {loss_shuffled:.3f} with shuffled ones. "
+        "Say what new rows will be like. For rows like these, pass "
+        "cv=StratifiedKFold(shuffle=True). For later dates, pass cv=TimeSeriesSplit(). "
+        "For new subjects, pass cv=GroupKFold() and fit(X, y, groups=subjects). The "
+        "splitter cv=StratifiedKFold() keeps the row order."
+    )
 
 
 def _log_losses(chance: Floats, truth: Vector) -> Floats:
