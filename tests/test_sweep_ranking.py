@@ -12,6 +12,7 @@ from evenodds.pipeline.sweep.comparing import Entry, Sweep
 from evenodds.pipeline.sweep.losses import summarise_losses
 from evenodds.pipeline.sweep.measurement import Measurement
 from evenodds.pipeline.sweep.ranking import Run, rank
+from evenodds.pipeline.sweep.summary import _name_unaffected
 from evenodds.pipeline.sweep.tables import tabulate, tabulate_lowest
 
 SIMULATION = runpy.run_path(str(ROOT / "benchmarks/sweep_verdicts.py"))
@@ -134,6 +135,15 @@ def test_other_rows_other_bins_and_failures_are_said_plainly():
     assert of(entry(P, a="1"), entry(P**3, "other", a="2")) == ["lowest", "higher"]
     assert of(entry(P, a="1"), entry(P, binning="5", a="2"), metric="ece") == ["other bins"] * 2
     assert of(entry(P, a="1"), entry(None, a="2")) == ["unopposed", "failed"]
+
+
+def test_a_method_that_always_failed_is_not_called_unaffected():
+    found = {"mine": (P, P**3), "plain": (P, P), "broken": (None, None)}
+    entries = [
+        entry(p, a=a, method=name) for name in found for a, p in zip("12", found[name], strict=True)
+    ]
+    notes = _name_unaffected(Sweep(entries, ["a"]).compare(("a",), "brier"))
+    assert list(notes) == ["a has no effect on plain."]
 
 
 def test_a_value_that_lacks_a_seed_is_not_ranked():

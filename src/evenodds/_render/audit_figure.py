@@ -152,7 +152,8 @@ def draw_groups(
     """A forest plot of ratios that are ideally 1; or, given the groups' dates, their trend."""
     if dates is None:
         labels = [shorten(name, LONGEST_NAME) for name in names]
-        height, left = 0.4 + 0.19 * len(names), max(0.8, 0.2 + 0.075 * max(map(len, labels)))
+        height = 0.4 + 0.19 * len(names)
+        left = max(0.8, 0.25 + 0.085 * max(map(len, labels)))  # enough for names in capitals
         figure, axes = grid(1, len(panels), heights=(height,), gap=(0.3, 0), top=0.5, left=left)
         for ax in axes.ravel():
             ax.set(yticks=[], ylim=(len(names) - 0.3, -0.7))

@@ -69,7 +69,7 @@ def _markdown(block: Block | Menu) -> str:
             lines = [" | ".join(map(escape, row)) for row in (header, ["---"] * len(header), *rows)]
             return "\n".join(f"| {line} |" for line in lines)
         case Image(_, caption, path, _):
-            return f"![]({path})\n\n{escape(caption)}" if path else ""
+            return f"![{escape(caption)}]({path})\n\n{escape(caption)}" if path else ""
         case Listing(summary, text):
             code = textwrap.indent(text, "    ")
             return f"<details><summary>{html.escape(summary)}</summary>\n\n{code}\n</details>"

@@ -10,6 +10,8 @@ from .page import (
     list_moves as list_moves,
 )
 from .seeds import (
+    JOB_RESULT as JOB_RESULT,
+    JOB_SETTINGS as JOB_SETTINGS,
     SEEDS_FOLDER as SEEDS_FOLDER,
     SeedResults as SeedResults,
     read_given_seeds as read_given_seeds,

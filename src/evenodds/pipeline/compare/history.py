@@ -10,7 +10,7 @@ import polars as pl
 
 from evenodds._core import EvenoddsError, Rows, progress, unknown
 from evenodds.metrics import Audit, Interval, percentile_interval
-from evenodds.pipeline.compare.comparison import Change, Comparison
+from evenodds.pipeline.compare.comparison import CODE, DATASET, Change, Comparison
 from evenodds.pipeline.compare.noise import LEAST_MULTIPLE, variance_of
 from evenodds.pipeline.compare.recipes import Series
 from evenodds.pipeline.compare.sides import Side, read_reports
@@ -21,6 +21,7 @@ from evenodds.pipeline.settings import RAW
 
 USUAL_METHODS = (RAW, "auto")
 FINEST_BINS = 10_000
+INPUTS = {DATASET: "the data", CODE: "the code"}  # any other is the version of a library
 
 
 class Commit(NamedTuple):
@@ -31,10 +32,11 @@ class Commit(NamedTuple):
 
 
 class Point(NamedTuple):
-    """`verdict` is that of the move from the entry before, and empty if nothing moved."""
+    """`verdict` and `change` are of the move from the entry before, if anything moved."""
 
     value: Interval
-    verdict: str
+    verdict: str = ""
+    change: float = 0.0
 
 
 class Entry(NamedTuple):
@@ -44,7 +46,7 @@ class Entry(NamedTuple):
     points: dict[tuple[Series, str], Point]
     settings: list[Change]
     members: list[str]  # models and calibrators that were added or removed
-    inputs: list[str]  # "dataset", "code" and "versions"
+    inputs: list[str]  # of the data, the code and the libraries, those that changed
     lacks_seeds: bool
 
 
@@ -157,16 +159,16 @@ def _make_entry(
 ) -> Entry:
     drawn = [metric for metric in metrics if metric in DRAWN]
     step = Comparison(last or side, side, only=set(chosen), metrics=drawn)
-    verdicts = {(move.match.new, move.metric): move.verdict for move in step.moves}
+    moves = {(move.match.new, move.metric): (move.verdict, move.change) for move in step.moves}
     points = {
-        (series, metric): Point(value, verdicts.get((series, metric), ""))
+        (series, metric): Point(value, *moves.get((series, metric), ()))
         for series in chosen
         for metric in metrics
         if (value := _interval_of(side, series, metric))[0] is not None
     }
     lacks_seeds = any(move.is_real and move.lacks_seeds for move in step.moves)
-    names = (change.name.removeprefix("digest of the ") for change in step.changed_inputs())
-    inputs = list(dict.fromkeys(name.partition(".")[0] for name in names))
+    names = (INPUTS.get(change.name, "library versions") for change in step.changed_inputs())
+    inputs = list(dict.fromkeys(names))
     return Entry(commit, points, step.changed_settings(), _members(step), inputs, lacks_seeds)
 
 

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from evenodds._render import Block, Bullets, Heading, TextTable, counted, interval, listed, shorten
+from evenodds._render import (
+    Block,
+    Bullets,
+    Heading,
+    TextTable,
+    counted,
+    interval,
+    listed,
+    shorten,
+    significant,
+)
 from evenodds.pipeline.compare.comparison import BETTER, OTHER_BINS, WORSE
 from evenodds.pipeline.compare.history import Entry, History, Point
 from evenodds.pipeline.compare.page import show_value
@@ -37,8 +47,10 @@ def _tabulate(history: History, columns: list[Series], metric: str) -> TextTable
     def cell(point: Point | None) -> str:
         if point is None:
             return "-"
-        is_marked = point.verdict in (WORSE, BETTER, OTHER_BINS)
-        return f"{interval(point.value)} {point.verdict}" if is_marked else interval(point.value)
+        text = interval(point.value)
+        if point.verdict in (WORSE, BETTER):  # a paired move can be too small for those digits
+            return f"{text} {point.verdict} by {significant(abs(point.change))}"
+        return f"{text} {point.verdict}" if point.verdict == OTHER_BINS else text
 
     return TextTable(
         ["Commit", *(series.model for series in columns)],

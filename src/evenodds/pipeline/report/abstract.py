@@ -63,7 +63,10 @@ def _state_findings(run: Run) -> Iterator[str]:
         reach = f"{rows[0]:,}" if len(rows) == 1 else f"{rows[0]:,} to {rows[-1]:,}"
         yield (
             "Where Platt scaling clearly beats a model's own probabilities, "
-            f"{reach} calibration rows are enough for that."
+            f"{reach} calibration rows are enough for that{run.learning_seed}."
         )
     else:
-        yield "Platt scaling does not clearly help any model, even with all the calibration rows."
+        yield (
+            f"Platt scaling does not clearly help any model{run.learning_seed}, even with all the "
+            "calibration rows."
+        )

@@ -73,7 +73,8 @@ def _on_rows(run: Run) -> Iterator[tuple[str, str]]:
         for model, (first, *_) in curves.items()
         if first.rows == fewest and direction(first.platt_change) > 0
     ]
-    text = f"On {fewest:,} rows, Platt scaling clearly harms {listed(harmed or ['no model'])}."
+    whom = listed(harmed or ["no model"])
+    text = f"On {fewest:,} rows{run.learning_seed}, Platt scaling clearly harms {whom}."
     if least := find_least_rows(run):
         cases = (
             f"from {rows:,} rows for {listed(run.title(m) for m in least if least[m] == rows)}"

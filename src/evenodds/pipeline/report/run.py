@@ -76,11 +76,14 @@ class Run:
         return f"over {len(self.replicates)} seeds" if self.replicates else "in one run"
 
     @property
+    def learning_seed(self) -> str:
+        """Sets apart the learning curves, where the replicates have none of their own."""
+        is_alone = self.replicates and not any(each.learning for each in self.replicates)
+        return f" in seed {self.settings.seed}" if is_alone else ""
+
+    @property
     def learning_basis(self) -> str:
-        """The same for the learning curves."""
-        if self.replicates and not self.replicates[0].learning:
-            return f"in seed {self.settings.seed}"
-        return self.basis
+        return self.learning_seed.lstrip() or self.basis
 
     @property
     def own_seed(self) -> str:

@@ -7,13 +7,14 @@ from pathlib import Path
 import yaml
 
 from evenodds._core import remove, replacing, write_json, write_text
+from evenodds.pipeline.compare import JOB_RESULT, JOB_SETTINGS
 from evenodds.pipeline.results.files import METRICS_FILE, Metrics
 from evenodds.pipeline.settings import RAW, Settings
 from evenodds.pipeline.sweep.job_figure import Backdrop, draw_job
 from evenodds.pipeline.sweep.measurement import Measurement
 from evenodds.pipeline.sweep.plan import PlannedJob
 
-CONFIG, RESULT, FIGURE = "config.yaml", "result.json", "reliability.png"
+FIGURE = "reliability.png"
 
 Found = dict[str, dict[str, Measurement]]  # by model and method
 
@@ -55,7 +56,7 @@ def _write_job(
             values[group] = {name: values[group][name] for name in chosen}
         titles = {model: settings.title(model) for model in found}
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    write_text(folder / CONFIG, yaml.dump(values, Dumper=dumper, sort_keys=False))
+    write_text(folder / JOB_SETTINGS, yaml.dump(values, Dumper=dumper, sort_keys=False))
     write_json(folder / METRICS_FILE, metrics)
     if settings and found:
         with replacing(folder / FIGURE) as file:
@@ -64,7 +65,7 @@ def _write_job(
         remove(folder / FIGURE)
     own = {"job": job.point.number, "overrides": job.point.overrides}
     outcome = {"metrics": metrics, "titles": titles, "failures": failures}
-    write_json(folder / RESULT, origin | own | outcome)
+    write_json(folder / JOB_RESULT, origin | own | outcome)
     return failures
 
 

@@ -58,16 +58,12 @@ class Plan:
     def list_batches(self, done: set[str]) -> list[Batch]:
         """What is left to do. Every model's first batch comes early, since that one may train."""
         rounds = defaultdict(list)
-        # H2O's models take longest, so they start first.
-        for training, tasks in sorted(self.work.values(), key=_is_quick):
+        longest_first = sorted(self.work.values(), key=lambda batch: not batch.training.is_long)
+        for training, tasks in longest_first:
             left = [task for task in tasks if task.key not in done]
             for first in range(0, len(left), BATCH):
                 rounds[first].append(Batch(training, left[first : first + BATCH]))
         return [batch for batches in rounds.values() for batch in batches]
-
-
-def _is_quick(batch: Batch) -> bool:
-    return bool(batch.training.recipe["library"] != "h2o")
 
 
 def plan_jobs(points: list[Point]) -> Plan:

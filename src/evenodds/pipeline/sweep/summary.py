@@ -121,21 +121,22 @@ def _answer(tournament: Tournament) -> Iterator[Block]:
         yield table
 
 
-def _ignored(tournament: Tournament) -> Iterator[str]:
-    """Name the methods that the setting leaves alone, and the models."""
+def _name_unaffected(tournament: Tournament) -> Iterator[str]:
+    """Name the methods that the setting leaves alone, and the models. Failure shows neither."""
     (key,), affected = tournament.keys, tournament.with_effect()
     if not affected:
         yield f"{key} changes no prediction, so no value of it is better than another."
         return
     for kind in (METHOD, MODEL) if key not in GROUPS.values() else ():
         moved = {contest.held[kind] for contest in affected}
-        names = dict.fromkeys(contest.held[kind] for contest in tournament.contests)
+        measured = (each for each in tournament.contests if any(each.ranks.values()))
+        names = dict.fromkeys(contest.held[kind] for contest in measured)
         if rest := [name for name in names if name not in moved]:
             yield f"{key} has no effect on {listed(rest)}."
 
 
 def _on_page(tournament: Tournament) -> list[Block]:
-    blocks: list[Block] = list(_ignored(tournament))
+    blocks: list[Block] = list(_name_unaffected(tournament))
     for table in tabulate(tournament):
         name = _capital(COMPARED[tournament.metric])
         blocks += [
@@ -150,7 +151,7 @@ def _on_terminal(tournament: Tournament, width: int) -> Iterator[Block]:
     for table in tabulate(tournament):
         yield Heading(f"{name}{f' of {table.method}' if table.method else ''}, by {table.keys[-1]}")
         yield from table.on_terminal(width)
-    yield from _ignored(tournament)
+    yield from _name_unaffected(tournament)
 
 
 def _within_reason(blocks: list[Block]) -> list[Block]:
