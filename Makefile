@@ -43,7 +43,7 @@ renew: setup
 	$(AGAIN) compose fetch balance split calibrate evaluate explore \
 		studies/synthetic/dvc.yaml:compose studies/synthetic/dvc.yaml:report \
 		studies/dvc.yaml:compose studies/dvc.yaml:seeds studies/dvc.yaml:naive_bayes \
-		studies/dvc.yaml:compose_rotation studies/dvc.yaml:rotation
+		studies/dvc.yaml:rotation
 	$(AGAIN) compose figures report
 
 carry: setup

@@ -1,13 +1,10 @@
-"""Stage: for each side study, digests of what its training and its analysis depend on."""
+"""Stage: digests of what a side study's training and its result depend on."""
 
 from evenodds._core import write_json
-from evenodds.pipeline import STUDIES, Workspace, current_settings, jobs_key
-from evenodds.studies import study_of
+from evenodds.pipeline import Workspace, current_settings, jobs_key
+from evenodds.studies import experiment_named
 
 
 def run(workspace: Workspace) -> None:
-    """The keys go to studies/, or with `--of NAME` to that side study's folder."""
-    found = study_of(current_settings()).experiments()
-    folder = workspace.folder if workspace.name else STUDIES
-    write_json(folder / "keys.json", {each.name: jobs_key(each.jobs()) for each in found})
-    write_json(STUDIES / "fingerprints.json", {each.name: each.key() for each in found})
+    study = experiment_named(workspace.name, current_settings())
+    write_json(workspace.fingerprints, {"train": jobs_key(study.jobs()), "report": study.key()})
