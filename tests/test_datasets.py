@@ -292,7 +292,10 @@ def test_what_only_numbers_the_rows_is_no_feature(tmp_path):
 
 def test_names_like_patterns_and_a_column_twice(tmp_path):
     table = own_table(tmp_path, "^m.*$,m,*,m,y\n1,2,a,2,0\n3,4,b,4,1\n")
-    assert Encoder.learn(table, standardise=False)(table).tolist() == [[1, 2, 1, 0], [3, 4, 0, 1]]
+    assert Encoder.learn(table.vstack(table), standardise=False)(table).tolist() == [
+        [1, 2, 1, 0],
+        [3, 4, 0, 1],
+    ]
     with open_table(str(tmp_path / "t.csv"), table.columns[1:]) as new:
         assert list(map(new.column, table.columns[1:])) == ["0", "1", "2"]
     with pytest.raises(EvenoddsError, match="2 columns named 'm', which differ in row 3"):
@@ -349,10 +352,9 @@ def test_the_encoder_learns_from_training_rows_only():
     expected = StandardScaler().fit(train.to_numpy()).transform(new.to_numpy())
     np.testing.assert_allclose(Encoder.learn(train, standardise=True)(new), expected, atol=1e-12)
 
-    encoder = Encoder.learn(
-        pl.DataFrame({"x": [1.0, 3.0, None], "c": ["a", "a", None], LABEL: True}), standardise=False
-    )
-    new = pl.DataFrame({"x": [None, 7.0, 7.0], "c": ["new", None, "a"]})
+    columns = {"x": [1.0, 3.0, None] * 2, "c": ["a", "a", None] * 2, "id": list("uvwxyz")}
+    encoder = Encoder.learn(pl.DataFrame(columns | {LABEL: True}), standardise=False)
+    new = pl.DataFrame({"x": [None, 7.0, 7.0], "c": ["new", None, "a"], "id": list("uvw")})
     assert encoder(new).tolist() == [[2, 0, 0], [7, 0, 1], [7, 1, 0]]
 
 

@@ -46,12 +46,12 @@ def run(workspace: Workspace) -> None:
         overrides = kept_overrides() + [Override(each, one_run=True) for each in from_environment()]
     values = compose_values([each.set for each in overrides])
     settings = check_settings(values)
+    study = study_of(settings, workspace)
     pull_table(settings.dataset)
     check_estimators(settings)
     check_calibrators(settings)
 
-    quoted = study_of(settings, workspace).quoted()
-    write_json(workspace.fingerprints, fingerprints_of(settings, quoted))
+    write_json(workspace.fingerprints, fingerprints_of(settings, study.quoted()))
     if json.dumps(values) != json.dumps(before):  # the order of the models counts too
         write_text(workspace.params, OmegaConf.to_yaml(values))
     if workspace == MAIN:

@@ -26,7 +26,8 @@ class Encoder:
     """What was learnt from the training rows, and from no others.
 
     A missing number becomes the column's mean. A text column becomes one 0/1 column for each of
-    its commonest levels, missing among them; any other level is all zeros.
+    its commonest levels, missing among them; any other level is all zeros. A level that only one
+    row has, as each of an id's, gets no column: a model could only learn that row by heart.
     """
 
     moments: dict[str, tuple[float, float]]
@@ -43,7 +44,7 @@ class Encoder:
                 is_constant = deviation <= 1e-12 * abs(mean)
                 moments[column.name] = (float(mean), 1.0 if is_constant else float(deviation))
             else:
-                counts = column.rename("level").value_counts()
+                counts = column.rename("level").value_counts().filter(pl.col("count") > 1)
                 ranked = counts.sort(["count", "level"], descending=[True, False])
                 levels[column.name] = ranked["level"].head(MAX_LEVELS).to_list()
         return cls(moments, levels, standardise)
