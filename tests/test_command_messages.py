@@ -10,7 +10,7 @@ import pytest
 from class_scores import ANIMALS, probabilities_and_labels
 from score_files import COLUMNS, run_fixture  # noqa: F401
 
-from evenodds import Calibrator
+from evenodds import Calibrator, audit
 
 P, Y = probabilities_and_labels()
 PETS = pl.DataFrame(P, ["p_cat", "p_dog", "p_fox"]).with_columns(y=ANIMALS[Y])
@@ -33,7 +33,7 @@ def test_fit_lists_how_far_each_group_moved(run):
     assert list(map(float, row[2:])) == pytest.approx([0.5, 0.2, after], abs=1e-3)
 
 
-@pytest.mark.parametrize("option", ["--by", "--cluster", "--weight", "--count"])
+@pytest.mark.parametrize("option", ["--by", "--weight", "--count"])
 def test_a_second_column_does_not_replace_the_first(run, capsys, option):
     with pytest.raises(SystemExit):
         run("fit", "in", *COLUMNS, option, "site", option, "n", "-o", "k.json", content=SITES)
@@ -63,3 +63,34 @@ def test_an_onnx_model_holds_the_order_of_its_classes(run):
     run("export", "k.json", "--to", "onnx", "-o", "k.onnx")
     found = onnxruntime.InferenceSession("k.onnx").get_modelmeta().custom_metadata_map
     assert json.loads(found["classes"]) == ["fox", "cat", "dog"]
+
+
+def test_a_cluster_may_have_a_key_of_several_columns(run):
+    rng = np.random.default_rng(0)
+    site, patient = rng.choice(["1", "11"], 400), rng.choice(["1", "11", "2", "12", "3"], 400)
+    table = pl.DataFrame(
+        {"site": site, "patient": patient, "score": rng.random(400), "label": rng.random(400) < 0.5}
+    )
+    key = ("--cluster", "site", "--cluster", "patient")
+    said = run("audit", "in", *COLUMNS, *key, "--json", "--full", content=table.write_csv()).out
+    found = json.loads(said)["score"]
+    joined = audit(table["label"], table["score"], clusters=table["site"] + "/" + table["patient"])
+    assert found["clusters"] == 10
+    assert found["metrics"]["brier"]["high"] == pytest.approx(joined.intervals()["brier"].high)
+
+
+def test_sql_does_not_guess_the_column_of_margins(run):
+    Calibrator("platt", score_type="margin").fit([-2, -1, 1, 2], [0, 1, 0, 1]).save("k.json")
+    with pytest.raises(SystemExit, match="Name the column of margins with --score"):
+        run("export", "k.json", "--to", "sql")
+    assert '"raw"' in run("export", "k.json", "--to", "sql", "--score", "raw").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [([], "fit a calibrator to a file"), (["audit", "in", *COLUMNS, "--typo"], "evenodds audit [")],
+)
+def test_a_wrong_command_line_shows_the_help_that_mends_it(run, capsys, arguments, shown):
+    with pytest.raises(SystemExit, match="2"):
+        run(*arguments)
+    assert shown in capsys.readouterr().err

@@ -67,7 +67,7 @@ def read_scores(
     score_type: ScoreType = "probability",
     weight: str | None = None,
     count: str | None = None,
-    cluster: str | None = None,
+    cluster_by: Sequence[str] = (),
     by: Sequence[str] = (),
     positive: str | None = None,
     percent: bool | None = None,
@@ -89,8 +89,8 @@ def read_scores(
     for role, column in {"weight": weight, "count": count}.items():
         if column is not None:
             wanted[role] = Wanted(column, partial(Cells.numbers, kind="weight"))
-    if cluster is not None:
-        wanted["cluster"] = Wanted(cluster, _read_group)
+    cluster_key = {f"cluster {name}": Wanted(name, _read_group) for name in cluster_by}
+    wanted |= cluster_key
     wanted |= {f"by {name}": Wanted(name, _read_group, is_required=False) for name in by}
 
     if labels:
@@ -129,7 +129,7 @@ def read_scores(
         is_positive.to_numpy(),
         rows["weight"].to_numpy() if weight else None,
         rows["count"].to_numpy() if count else None,
-        rows["cluster"].cast(pl.String).rank("dense").to_numpy().astype(int) if cluster else None,
+        _number_clusters(rows.select(list(cluster_key))) if cluster_key else None,
         {name: rows[f"by {name}"].cast(pl.String) for name in by},
         total - len(rows),
         class_labels(rows["label"], rows["written"]) if are_classes else None,
@@ -143,6 +143,12 @@ def _read_label(cells: Cells) -> pl.Series:
 
 def _read_group(cells: Cells) -> pl.Series:
     return cells.text().str.normalize().cast(pl.Categorical)
+
+
+def _number_clusters(key: pl.DataFrame) -> Indices:
+    """A number for each distinct row of the key, whatever the order of the rows."""
+    numbers = key.select(pl.struct(pl.all().cast(pl.String)).rank("dense"))
+    return numbers.to_series().to_numpy().astype(int)
 
 
 def _no_rows(name: str) -> EvenoddsError:

@@ -95,7 +95,7 @@ def score_file(
         score_type=score_type,
         weight=options.weight,
         count=options.count,
-        cluster=options.cluster,
+        cluster_by=options.cluster,
         by=by,
         positive=options.positive,
         percent=options.percent,

@@ -28,6 +28,12 @@ def run(options: Namespace) -> None:
 
 def _default_column(fitted: "calibration.Fitted | calibration.FittedColumns") -> str:
     if isinstance(fitted, calibration.Fitted):
+        # A column called "score" may well hold probabilities, and SQL could not object to them.
+        if not fitted.column and fitted.score_type == "margin":
+            raise EvenoddsError(
+                "This calibrator takes margins, such as LightGBM's raw scores, and not "
+                "probabilities. Name the column of margins with --score."
+            )
         return fitted.column or "score"
     return fitted.names[fitted.positive] if fitted.names else "score"
 

@@ -89,7 +89,7 @@ def _export(command: ArgumentParser) -> None:
         "--score",
         "--column",
         metavar="COL",
-        help="the column of scores (default: as at the fit, or else score)",
+        help="the column of scores (default: as at the fit, or else score for probabilities)",
     )
     sql.add_argument("--by", action=OneColumn, metavar="COL", help=GROUPS)
 

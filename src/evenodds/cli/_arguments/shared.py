@@ -63,9 +63,11 @@ def add_outcomes(command: ArgumentParser) -> None:
     )
     command.add_argument(
         "--cluster",
-        action=OneColumn,
+        action="append",
+        default=[],
         metavar="COL",
-        help="rows that belong together, such as one patient's",
+        help="rows that belong together, such as one patient's; repeat it for a key of several "
+        "columns, such as hospital and patient",
     )
     command.add_argument(
         "--drop-missing", action="store_true", help="drop and count rows with an unreadable value"
