@@ -28,6 +28,32 @@ def test_the_api_reference(tmp_path):
     assert (tmp_path / "reliability.png").exists()
 
 
+def follow(page, project):
+    """What each of a page's examples prints."""
+    return [
+        project.run(*(["sh", "-e"] if kind == "sh" else ["python"]), "-c", code)
+        for kind, code in examples(page)
+    ]
+
+
+@pytest.mark.slow
+def test_the_fraud_tutorial(tmp_path):
+    _, fit, _, _, april, may, trend = follow("tutorial-fraud.md", Project(tmp_path))
+    assert "Expect a gain" in fit
+    assert re.search("risk: (Undecided|Calibrated)", april)
+    assert "too low" in may
+    assert may.endswith("exit 3\n")
+    assert "Miscalibrated in 1 of 3 groups: 2026-05." in trend
+
+
+def test_the_hospitals_tutorial(tmp_path):
+    _, report, fit = follow("tutorial-hospitals.md", Project(tmp_path))
+    assert re.search(r"(?m)^North .* miscalibrated, too low$", report)
+    assert re.search(r"(?m)^South .* miscalibrated, too high, too spread out$", report)
+    assert len(re.findall(r"(?m)^(East|West) .* undecided$", report)) == 2
+    assert "Expect a gain" in fit
+
+
 def test_the_notebook_prints_what_it_shows(tmp_path):
     cells = json.loads((ROOT / "docs/notebook.ipynb").read_text())["cells"]
     cells = [cell for cell in cells if cell["cell_type"] == "code"]
@@ -62,15 +88,17 @@ def test_the_format_page_is_enough_to_apply_a_calibrator(method):
     assert found == pytest.approx(expected[method], rel=1e-10)
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text().lower())
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("reports/**/README.md")]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page, path)
-            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower(), (
-                page,
-                anchor,
-            )
+            assert not anchor or anchor in anchors(target), (page, anchor)
 
 
 def test_importing_loads_no_framework():
@@ -114,12 +142,10 @@ def test_the_tutorial_and_a_study_from_the_wheel(tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     pins = ("--constraint", ROOT / "requirements.txt")
     project = installed(tmp_path, wheel, *pins)
-    output = [
-        project.run(*(["sh", "-e"] if kind == "sh" else ["python"]), "-c", code)
-        for kind, code in examples("tutorial.md")
-    ]
+    output = follow("tutorial.md", project)
     assert "Miscalibrated" in output[1]
     assert "Expect a gain" in output[2]
+    assert "calibrated: Undecided" in output[3]
     assert re.search(r"score minus calibrated( +\+\S+ \(\+\S+ to \+\S+\)){2}", output[3])
 
     refusal = project.run("evenodds", "init", "study", fails=True)
