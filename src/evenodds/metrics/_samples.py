@@ -4,7 +4,7 @@ The data as they are make a batch of one, and bootstrap draws a larger one, so e
 once. An undefined value is NaN here.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -57,13 +57,14 @@ def log_losses(p: Floats) -> tuple[Floats, Floats]:
 class Forecasts:
     """Distinct scores in rising order, and what the metrics need of them in every draw.
 
-    If they serve many draws, their losses are worth the memory that keeping them takes.
+    If they are resampled, arrays that the draws or the metrics share are kept, which is faster.
+    Otherwise those are made a chunk at a time, which takes less memory.
     """
 
-    def __init__(self, scores: Scores, *, keeps_losses: bool = True) -> None:
-        self.scores, self.p, self.keeps_losses = scores, scores.probability, keeps_losses
+    def __init__(self, scores: Scores, *, is_resampled: bool = True) -> None:
+        self.scores, self.p, self.is_resampled = scores, scores.probability, is_resampled
         self.cox_start: Floats | None = None
-        self._losses: dict[tuple[Loss, int], tuple[Floats, Floats]] = {}
+        self._losses: dict[Loss, tuple[Floats, Floats]] = {}
 
     def __len__(self) -> int:
         return len(self.p)
@@ -78,11 +79,12 @@ class Forecasts:
         return self.scores.log_odds
 
     def losses(self, loss: Loss, part: slice) -> tuple[Floats, Floats]:
-        """Of one of the forecasts' `chunks`."""
-        found = self._losses.get((loss, part.start)) or loss(self.p[part])
-        if self.keeps_losses:
-            self._losses[loss, part.start] = found
-        return found
+        if not self.is_resampled:
+            return loss(self.p[part])
+        if loss not in self._losses:
+            self._losses[loss] = loss(self.p)
+        of_negatives, of_positives = self._losses[loss]
+        return of_negatives[part], of_positives[part]
 
     def cox_design(self, part: slice) -> Floats:
         log_odds = self.log_odds[part]
@@ -103,11 +105,16 @@ class Bins(NamedTuple):
         return Bins(*(column[0, used] for column in self))
 
 
-def sums_between(formula: Callable[..., Floats], cuts: Indices, *columns: Floats) -> Floats:
-    """Sum the last axis of `formula(*columns)` between the cuts, which may coincide."""
+def sums_between(
+    cuts: Indices, *columns: Floats, formula: Callable[..., Floats] | None = None
+) -> Floats:
+    """Sum one column, or a formula of several, along the last axis. The cuts may coincide."""
     bounds = np.concatenate([[0], cuts, [columns[0].shape[-1]]])
     filled = bounds[:-1] < bounds[1:]
-    found = sum_runs(formula, bounds[:-1][filled], *columns)
+    if formula is None:
+        found = np.add.reduceat(columns[0], bounds[:-1][filled], axis=-1)
+    else:
+        found = sum_runs(formula, bounds[:-1][filled], *columns)
     sums = np.zeros((*found.shape[:-1], len(filled)))
     sums[..., filled] = found
     return sums
@@ -152,7 +159,7 @@ class Samples:
         """The rows as they are, as a batch of one."""
         (x, weight, positives), by_class = rows.pooled_with_squares("score")
         squares = None if by_class is None else by_class[None]
-        forecasts = Forecasts(Scores(x, rows.scores.score_type), keeps_losses=False)
+        forecasts = Forecasts(Scores(x, rows.scores.score_type), is_resampled=False)
         return cls(forecasts, weight[None], positives[None], squares, bins, strategy)
 
     def __len__(self) -> int:
@@ -193,22 +200,37 @@ class Samples:
     @cached_property
     def class_sizes(self) -> Floats:
         """Each class's effective number of rows: shape (draws, 2)."""
-        mass = np.column_stack([self._negatives_in(slice(None)), self.total_positives])
+        mass = np.column_stack([self._negatives_below(len(self)), self.total_positives])
         if self.class_squares is None:
             return mass
         return np.asarray(mass**2 / self.class_squares.sum(axis=2).clip(min=1e-300))
 
-    def _negatives_in(self, span: slice) -> Floats:
-        """Subtracted before they are summed, so that heavy positives cannot round them away."""
-        columns = self.weight[:, span], self.positives[:, span]
-        return np.asarray(sum_chunks(lambda weight, hits: (weight - hits).sum(axis=1), *columns))
+    @cached_property
+    def _all_negatives(self) -> Floats:
+        return self.weight - self.positives
+
+    def _classes(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Runs of the forecasts, each with its negatives and its positives."""
+        if self.forecasts.is_resampled:
+            yield slice(0, len(self)), self._all_negatives, self.positives
+            return
+        for part in chunks(len(self)):
+            yield part, self.weight[:, part] - self.positives[:, part], self.positives[:, part]
+
+    def _negatives_below(self, cut: int) -> Floats:
+        """Not a difference of two totals, in which heavy positives could round them away."""
+        sums = np.zeros(len(self.weight))
+        for part, negatives, _ in self._classes():
+            if part.start >= cut:
+                break
+            sums += negatives[:, : cut - part.start].sum(axis=1)
+        return sums
 
     def _mean(self, loss: Loss) -> Floats:
         sums = np.zeros(len(self.weight))
-        for part in chunks(len(self)):
+        for part, negatives, positives in self._classes():
             of_negatives, of_positives = self.forecasts.losses(loss, part)
-            positives = self.positives[:, part]
-            sums += (self.weight[:, part] - positives) @ of_negatives + positives @ of_positives
+            sums += negatives @ of_negatives + positives @ of_positives
         return sums / self.total
 
     def base_rate(self) -> Floats:
@@ -219,7 +241,7 @@ class Samples:
 
     def accuracy(self) -> Floats:
         cut = self.forecasts.cut
-        right = self._negatives_in(slice(cut)) + self.positives[:, cut:].sum(axis=1)
+        right = self._negatives_below(cut) + self.positives[:, cut:].sum(axis=1)
         return np.asarray(right / self.total)
 
     def f1(self) -> Floats:
@@ -229,13 +251,12 @@ class Samples:
 
     def auc(self) -> Floats:
         wins, below = np.zeros((2, len(self.weight)))
-        for part in chunks(len(self)):
-            positives = self.positives[:, part]
-            negatives = self.weight[:, part] - positives
+        for _, negatives, positives in self._classes():
             up_to = np.cumsum(negatives, axis=1)
+            if below.any():
+                up_to += below[:, None]
             wins += np.vecdot(positives, up_to) - np.vecdot(positives, negatives) / 2
-            wins += below * positives.sum(axis=1)
-            below += up_to[:, -1]
+            below = up_to[:, -1]
         return np.asarray(wins / (self.total_positives * below))
 
     def brier(self) -> Floats:
@@ -257,10 +278,10 @@ class Samples:
 
         def sums(cuts: Indices, weight: Floats, positives: Floats, squares: Floats) -> Bins:
             return Bins(
-                weight=sums_between(np.asarray, cuts, weight),
-                positives=sums_between(np.asarray, cuts, positives),
-                expected=sums_between(np.multiply, cuts, weight, p),
-                squares=sums_between(np.asarray, cuts, squares),
+                weight=sums_between(cuts, weight),
+                positives=sums_between(cuts, positives),
+                expected=sums_between(cuts, weight, p, formula=np.multiply),
+                squares=sums_between(cuts, squares),
             )
 
         columns = (self.weight, self.positives, self.squares)
@@ -289,7 +310,7 @@ class Samples:
 
         def between(edges: Floats) -> Floats:
             cuts, columns = np.searchsorted(p, edges), (p, self.weight, self.positives)
-            gaps = sums_between(lambda p, weight, hits: hits - weight * p, cuts, *columns)
+            gaps = sums_between(cuts, *columns, formula=lambda p, weight, hits: hits - weight * p)
             return gaps / self.total[:, None]
 
         return smooth_ece(between)

@@ -92,7 +92,7 @@ class SimulatedNoise:
         def measure(noise: Floats) -> Floats:
             noise *= self._errors
             p = evidence.cells.p
-            return smooth_ece(lambda at: sums_between(np.asarray, np.searchsorted(p, at), noise))
+            return smooth_ece(lambda at: sums_between(np.searchsorted(p, at), noise))
 
         low = value - self._highest(self._simulate(len(self._errors), measure))
         variance = float(self._errors @ self._errors)
