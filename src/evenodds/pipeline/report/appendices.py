@@ -53,7 +53,8 @@ def _tabulate_methods(run: Run) -> Iterator[Block]:
 
 
 def _word_range(scores: list[float]) -> str:
-    return f"{word_score(min(scores))} to {word_score(max(scores))}"
+    """Both ends with the digits that the higher one needs."""
+    return span(scores, len(word_score(max(scores)).partition(".")[2]))
 
 
 def _tabulate_in_sample(run: Run) -> Iterator[Block]:
