@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 from operator import attrgetter
 
-from evenodds._render import Block, Folded, Heading, TextTable, change, interval, number, word_score
+from evenodds._render import (
+    Block,
+    Folded,
+    Heading,
+    TextTable,
+    change,
+    interval,
+    number,
+    span,
+    word_score,
+)
 from evenodds.pipeline.report.run import Run
 from evenodds.pipeline.settings import RAW
 
