@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from evenodds._render.page.blocks import Block, Bullets, Callout, Heading, Image, TextTable
@@ -38,7 +39,9 @@ class Source(NamedTuple):
 
 def binary_blocks(found: Review, source: Source | None, figures: bool) -> list[Block]:
     audits = {name: each.audit for name, each in found.overall.items()}
-    blocks: list[Block] = [Heading(f"Calibration of {listed(audits)}", 1)]
+    # A column's name is quoted, since it may be a word such as "calibrated".
+    subject = listed(f'"{name}"' if source else name for name in audits)
+    blocks: list[Block] = [Heading(f"Calibration of {subject}", 1)]
     for name, (_, verdict) in found.overall.items():
         named = f"{name}: " if len(audits) > 1 or source else ""
         blocks.append(Callout(f"{named}{verdict}", TONES[verdict.status]))
@@ -157,22 +160,22 @@ def _describe_groups(
     verdicts = [each.verdict for each in found.values()]
     ratio, ratios = choose_ratios(list(found.values()), "negatives")
     panels = {ratio: ratios, "slope": [verdict.slope for verdict in verdicts]}
-    yield Heading(f"{name} by {listed(source.by)}")
+    areas = [audit.intervals(metrics=("auc",))["auc"] for audit, _ in found.values()]
+    yield Heading(f'"{name}" by {listed(source.by)}')
     if figures:
         yield show_forest("in each group", list(found), verdicts, panels, source.dates)
     rows = [
         [
             *(group, f"{audit.rows.size:,}", f"{audit.rows.events:,}"),
-            *(measured(level), measured(verdict.slope)),
+            *(measured(area), measured(level), measured(verdict.slope)),
             *(word_gap(verdict.gap), word_p_value(verdict.p_value), word_status(verdict)),
         ]
-        for (group, (audit, verdict)), level in zip(found.items(), ratios, strict=True)
+        for (group, (audit, verdict)), area, level in zip(found.items(), areas, ratios, strict=True)
     ]
-    header = ["group", "rows", "events", ratio, "slope", "gap, points", "corrected p", "verdict"]
-    yield TextTable(header, rows)
-    if any(
-        each.estimate is not None and each.low is None for ends in panels.values() for each in ends
-    ):
+    header = ["group", "rows", "events", "auc", ratio, "slope", "gap, points", "corrected p"]
+    yield TextTable([*header, "verdict"], rows)
+    shown = chain(areas, *panels.values())
+    if any(each.estimate is not None and each.low is None for each in shown):
         yield "A number without an interval rests on too few events or clusters to be trusted."
 
 
