@@ -90,7 +90,9 @@ def _conclusion(verdict: GapVerdict) -> str:
             f"Miscalibrated ({test}): off by {size} percentage points on average, and the "
             f"tolerance is {_points(verdict.tolerance)}."
         )
-    found = "There is an error, but it may be small" if is_real else "No clear sign of an error"
+    found = "No clear sign of an error"
+    if is_real:
+        found = f"There is an error in the {verdict.tests.strongest()}, but it may be small"
     return (
         f"Undecided. {found} ({test}). The probabilities could be off by up to {_points(high)} "
         f"percentage points on average, and the tolerance is {_points(verdict.tolerance)}."

@@ -15,11 +15,17 @@ from evenodds.metrics._influence import centred
 from evenodds.metrics._interval import NoIntervalError, t_quantile
 
 SURE = 2.5  # standard errors, beyond which a gap's sign is taken as known
+MEAN_SIZE = math.sqrt(2 / math.pi)  # of normal noise, in standard errors
 
 
 def allowance(variance: float, step: float, quantile: float) -> float:
     """How far above its estimate an error may lie, if all that is unseen would add to it."""
     return Spread(variance, variance * step, 0, step).reaches(quantile)[1]
+
+
+def without_noise(gap: float, errors: float) -> float:
+    """A mean gap less what noise alone would give. The two add up in squares, as variances do."""
+    return math.sqrt(max(0.0, gap**2 - (MEAN_SIZE * errors) ** 2))
 
 
 class Gaps(NamedTuple):
@@ -53,6 +59,11 @@ class Gaps(NamedTuple):
     def mean_gap(self) -> float:
         return float(np.abs(self.gaps).sum())
 
+    def estimate(self) -> float:
+        """Of the true mean gap, which is no less than the gap in level."""
+        denoised = without_noise(self.mean_gap(), float(self.errors.sum()))
+        return max(denoised, abs(float(self.gaps.sum())))
+
     def influence(self, slopes: Floats) -> Outcomes:
         """That of the sum of the gaps, each times its slope."""
         p, lengths = self.evidence.p, np.diff(self.starts, append=len(self.evidence.p))
@@ -65,7 +76,7 @@ class Gaps(NamedTuple):
 
     def bias(self) -> float:
         """The most that noise adds to the mean gap, on average."""
-        return math.sqrt(2 / math.pi) * float(self.doubts.sum())
+        return MEAN_SIZE * float(self.doubts.sum())
 
     def mean_variance(self) -> float:
         evidence, sizes = self.evidence, np.abs(self.gaps) / self.weight
@@ -120,17 +131,21 @@ class ClassGaps:
 
     def __init__(self) -> None:
         self.each: list[float] = []
-        self._bias = self._noise = self._errors = 0.0
+        self._bias = self._noise = self._errors = self._bin_errors = 0.0
 
     def add(self, gaps: Gaps) -> None:
         self.each.append(gaps.mean_gap())
         self._bias += gaps.bias()
         self._noise += float(gaps.errors @ gaps.errors)
         self._errors += math.sqrt(gaps.mean_variance())
+        self._bin_errors += float(gaps.errors.sum())
 
     @property
     def total(self) -> float:
         return sum(self.each)
+
+    def estimate(self) -> float:
+        return without_noise(self.total, self._bin_errors)
 
     def bounds(self, evidence: Evidence, level: float) -> Floats:
         """`evidence` is any about the same rows, and tells their number and weights."""

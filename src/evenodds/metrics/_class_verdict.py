@@ -98,7 +98,9 @@ def _examine_parts(
     tests = Tests(None, None, None)
     if estimates.rows.clusters is None:  # a cluster's shock could move any number of classes
         tests = pooled_tests([each.tests for each in singles])
-    gap = bounded(summed.total / 2, lambda: summed.bounds(top.evidence, classwise_level) / 2)[0]
+    gap, _ = bounded(
+        summed.estimate() / 2, lambda: summed.bounds(top.evidence, classwise_level) / 2
+    )
     allowed = tolerance_for(doubt / 2) if tolerance is None else float(tolerance)
     p_value = tests.combined()
     return [

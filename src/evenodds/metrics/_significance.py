@@ -30,6 +30,12 @@ class Tests(NamedTuple):
             return None
         return min(1.0, sum(share for _, share in parts) * min(p / share for p, share in parts))
 
+    def strongest(self) -> str | None:
+        """The name of the part that gives `combined` its value."""
+        parts = zip(self, SHARES, self._fields, strict=True)
+        found = [(p / share, name) for p, share, name in parts if p is not None]
+        return min(found)[1] if found else None
+
 
 def calibration_tests(evidence: Evidence, rounding: float = 0.0) -> Tests:
     """`rounding` is the most that a probability of exactly 0 may stand for."""

@@ -74,7 +74,8 @@ class Verdict(GapVerdict):
     tests : (level, slope, shape)
         The uncorrected p-values of the test's parts.
     gap : Interval
-        The mean distance between probability and true rate. It holds for all of `family` at once.
+        The mean distance between probability and true rate, without what noise adds to it. The
+        interval holds for all of `family` at once.
     tolerance : float
         The mean gap that still counts as calibrated.
     level : {"too high", "too low", None}
@@ -175,7 +176,7 @@ def examine(
     """One verdict, whose p-value is not yet corrected for the others of its family."""
     evidence = estimates.evidence
     tolerance = tolerance_for(mean_doubt(evidence)) if tolerance is None else float(tolerance)
-    gap = bounded(gaps.mean_gap(), lambda: gaps.mean_bounds(gap_level))[0]
+    gap = bounded(gaps.estimate(), lambda: gaps.mean_bounds(gap_level))[0]
     tests, slope = calibration_tests(evidence, rounding), estimates.interval("slope")[0]
     p_value = tests.combined()
     status = status_of(p_value, gap, tolerance)
