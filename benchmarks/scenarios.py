@@ -145,3 +145,10 @@ MISCALIBRATED = {
     "300 patients in 3 rows, slope 0.5": Scenario(900, truth=line(0.5), design="patients", size=3),
     "60 days of 50 rows, slope 0.5": Scenario(3000, truth=line(0.5), design="days", size=50),
 }
+# Real errors, whose mean gap is about half of the default tolerance.
+TOLERABLE = {
+    "3,000 rows, log-odds + 0.06": Scenario(3000, truth=line(shift=0.06)),
+    "5,000 rows, slope 0.93": Scenario(5000, truth=line(0.93)),
+    "8,000 rows, + 0.1 sin 2s": Scenario(8000, truth=lambda s: s + 0.1 * np.sin(2 * s)),
+    "60,000 rows at 1%, slope 0.92": Scenario(60_000, -4.8, 0.8, with_right_mean(0.92)),
+}

@@ -1,12 +1,13 @@
 """How often verdicts and intervals are wrong: `python benchmarks/verdicts.py [PART ...]`.
 
-The parts are verdicts, families, intervals and gains. They print the tables of docs/audit.md.
+The parts are verdicts, tolerable, families, intervals and gains. They print the tables of
+docs/audit.md.
 """
 
 import sys
 
 import numpy as np
-from scenarios import CALIBRATED, MISCALIBRATED, Scenario, at_rate, line
+from scenarios import CALIBRATED, MISCALIBRATED, TOLERABLE, Scenario, at_rate, line
 from scipy.special import expit, logit
 
 import evenodds
@@ -47,11 +48,19 @@ def statuses(scenario, repeats):
     }
 
 
+def status_table(title, scenarios, repeats):
+    table = {name: statuses(each, repeats) for name, each in scenarios.items()}
+    rows = [[name, *map(percent, shares.values())] for name, shares in table.items()]
+    return TextTable([f"{title}, %", *next(iter(table.values()))], rows)
+
+
 def verdicts(repeats=1000):
-    for title, scenarios in [("calibrated scores", CALIBRATED), ("miscalibrated", MISCALIBRATED)]:
-        table = {name: statuses(each, repeats) for name, each in scenarios.items()}
-        rows = [[name, *map(percent, shares.values())] for name, shares in table.items()]
-        yield TextTable([f"{title}, %", *next(iter(table.values()))], rows)
+    yield status_table("calibrated scores", CALIBRATED, repeats)
+    yield status_table("miscalibrated", MISCALIBRATED, repeats)
+
+
+def tolerable(repeats=1000):
+    yield status_table("within the tolerance", TOLERABLE, repeats)
 
 
 def any_alarm(scenario, groups, repeats):
@@ -168,4 +177,4 @@ def print_parts(*parts):
 
 
 if __name__ == "__main__":
-    print_parts(verdicts, families, intervals, gains)
+    print_parts(verdicts, tolerable, families, intervals, gains)

@@ -13,7 +13,7 @@ from evenodds import EvenoddsError, audit, threshold_for_costs, verdicts
 
 sys.path.insert(0, str(ROOT / "benchmarks"))
 import verdicts as simulation
-from scenarios import Scenario, at_rate
+from scenarios import TOLERABLE, Scenario, at_rate
 
 SCENARIOS = simulation.SCENARIOS
 
@@ -56,6 +56,17 @@ def test_false_alarms_are_rare(name):
 )
 def test_errors_are_found(name, repeats, power):
     assert flagged(name, repeats) >= power
+
+
+def test_noise_does_not_carry_a_small_real_error_over_the_tolerance():
+    scenario = TOLERABLE["5,000 rows, slope 0.93"]
+    found = [scenario.audit(seed).verdict() for seed in range(100)]
+    true_gap = scenario.true_values()["ici"]
+    assert np.mean([each.gap.estimate for each in found]) == pytest.approx(true_gap, rel=0.25)
+    assert np.mean([each.p_value < 0.05 for each in found]) > 0.3
+    assert np.mean([each.status == "miscalibrated" for each in found]) <= at_most(0.06, 100)
+    told = [str(each) for each in found if each.status == "undecided" and each.p_value < 0.01]
+    assert np.mean(["error in the slope, but it may be small" in each for each in told]) > 0.7
 
 
 @pytest.mark.parametrize("expected", [0.05, 0.1, 0.3, 1, 2, 3, 4, 6, 20])

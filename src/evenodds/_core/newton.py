@@ -90,10 +90,8 @@ def solve(
 
 def _bounded_step(gradient: Floats, hessian: Floats, least: Floats) -> Floats:
     """Minimise the quadratic model over step >= least, by the active-set method."""
-    hessian = hessian.copy()
-    hessian.flat[:: len(hessian) + 1] += (
-        1e-13 * hessian.diagonal() + 1e-250
-    )  # if features are collinear
+    hessian = hessian.copy()  # with a little more on its diagonal, as features may be collinear
+    hessian.flat[:: len(hessian) + 1] += 1e-13 * hessian.diagonal() + 1e-250
     target = np.asarray(np.linalg.solve(hessian, -gradient), np.float64)
     if (target >= least).all():
         return target

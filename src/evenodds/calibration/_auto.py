@@ -65,10 +65,8 @@ class Auto(Method):
         design_effect = _design_effect(rows, cells)
         size = _evidence(cells) / design_effect
         scale, floor = size / cells.mass.sum(), max(FLOOR / size, LEAST_FLOOR)
-        table, held_out = (
-            cells.table(scale),
-            HeldOutLosses(rows, cells, scale, design_effect, floor),
-        )
+        table = cells.table(scale)
+        held_out = HeldOutLosses(rows, cells, scale, design_effect, floor)
 
         fits = _smooth_fits(table, cells.probability)
         found = {name: held_out.of_smooth(fit) for name, fit in fits.items()}
