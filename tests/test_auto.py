@@ -13,9 +13,9 @@ from sklearn.metrics import log_loss
 from evenodds import Calibrator
 from evenodds._core import Rows, Table
 from evenodds.calibration import _families as families
-from evenodds.calibration._cells import FINE_CELLS, fine_cells
 from evenodds.calibration._held_out import HeldOutLosses
 from evenodds.calibration._near_lines import Prior, fit_near_lines
+from evenodds.calibration._strips import FINE_STRIPS, fine_strips
 
 RATES = np.array([0.02, 0.03, 0.2, 0.22, 0.25, 0.6, 0.61, 0.63, 0.95, 0.97])
 CROWDED = np.array([0.01, 0.1, 0.2, 0.3, 0.4, 0.9, 0.9001, 0.9002, 0.9003, 0.99])
@@ -67,7 +67,7 @@ def test_down_sampled_rows_are_judged_by_their_case_control_likelihood():
     )
     y = np.arange(90) >= 40
     rows = Rows.from_arrays(p, y, np.where(y, 1, 10))
-    *_, evidence = HeldOutLosses(rows, fine_cells(rows), 1, 1, 1e-15).of_no_change()
+    *_, evidence = HeldOutLosses(rows, fine_strips(rows), 1, 1, 1e-15).of_no_change()
     assert evidence == pytest.approx(log_loss(y, expit(logit(p) + np.log(10)), normalize=False))
 
 
@@ -108,17 +108,17 @@ def test_the_held_out_loss_is_that_of_leaving_each_row_out():
         return -model.fit(features[others], y[others]).predict_log_proba(features)[row, int(y[row])]
 
     rows = Rows.from_arrays(p, y)
-    cells = fine_cells(rows)
-    ours = HeldOutLosses(rows, cells, 1, 1, 1e-15).of_smooth(families.beta_fit(cells.table()))[0]
+    strips = fine_strips(rows)
+    ours = HeldOutLosses(rows, strips, 1, 1, 1e-15).of_smooth(families.beta_fit(strips.table()))[0]
     assert ours == pytest.approx(sum(map(loss, range(120))), abs=0.2)  # in-sample it is 3 lower
 
 
-def test_many_counted_rows_fall_into_the_cells_of_the_repeated_rows():
+def test_many_counted_rows_fall_into_the_strips_of_the_repeated_rows():
     p, y = simulate(50_000)
     p[:5000], counts = 0.7, np.random.default_rng(0).integers(1, 5, len(p))
-    short = fine_cells(Rows.from_arrays(p, y, counts=counts))
-    long = fine_cells(Rows.from_arrays(p.repeat(counts), y.repeat(counts)))
-    assert long.counts.sum() > FINE_CELLS
+    short = fine_strips(Rows.from_arrays(p, y, counts=counts))
+    long = fine_strips(Rows.from_arrays(p.repeat(counts), y.repeat(counts)))
+    assert long.counts.sum() > FINE_STRIPS
     assert long.counts.max() == counts[:5000].sum()
     for ours, theirs in zip(short, long, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-12)

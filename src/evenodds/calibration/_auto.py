@@ -9,7 +9,6 @@ import numpy as np
 
 from evenodds._core import PROBABILITY_LIMITS, Floats, Rows, Table, logit, sigmoid
 from evenodds.calibration import _families as families
-from evenodds.calibration._cells import Cells, fine_cells
 from evenodds.calibration._curves import Blend, Curve, Identity, Logistic, Polyline
 from evenodds.calibration._families import Fit, smoothed
 from evenodds.calibration._fitted import Candidate
@@ -17,6 +16,7 @@ from evenodds.calibration._held_out import HeldOutLosses
 from evenodds.calibration._isotonic import venn_abers_polyline
 from evenodds.calibration._method import Method
 from evenodds.calibration._near_lines import Prior, fit_near_lines
+from evenodds.calibration._strips import RowStrips, fine_strips
 
 LINES = {
     "shift": Prior("log_odds", 0, 1.5),
@@ -58,17 +58,17 @@ class Auto(Method):
         return self.explained(rows)[0]
 
     def explained(self, rows: Rows) -> tuple[Curve, tuple[Candidate, ...]]:
-        fine = fine_cells(rows)
+        fine = fine_strips(rows)
         if len(fine.x) == 1:  # scores that differ only beyond the limits of the log-odds
             return Blend(np.ones(1), (Polyline.flat(fine.table().base_rate),), LEAST_FLOOR), ()
-        cells = fine.coarsened()
-        design_effect = _design_effect(rows, cells)
-        size = _evidence(cells) / design_effect
-        scale, floor = size / cells.mass.sum(), max(FLOOR / size, LEAST_FLOOR)
-        table = cells.table(scale)
-        held_out = HeldOutLosses(rows, cells, scale, design_effect, floor)
+        strips = fine.coarsened()
+        design_effect = _design_effect(rows, strips)
+        size = _evidence(strips) / design_effect
+        scale, floor = size / strips.mass.sum(), max(FLOOR / size, LEAST_FLOOR)
+        table = strips.table(scale)
+        held_out = HeldOutLosses(rows, strips, scale, design_effect, floor)
 
-        fits = _smooth_fits(table, cells.probability)
+        fits = _smooth_fits(table, strips.probability)
         found = {name: held_out.of_smooth(fit) for name, fit in fits.items()}
         found |= {"uncalibrated": held_out.of_no_change(), "steps": held_out.of_steps()}
         losses = np.array([found[name] for name in STARTING_SHARES])
@@ -119,15 +119,15 @@ def _tie_breaker(table: Table) -> Logistic:
     return Logistic("asinh_log_odds", middle, np.ones(1), float(level))
 
 
-def _evidence(cells: Cells) -> float:
+def _evidence(strips: RowStrips) -> float:
     """How many unweighted rows would pin down the level of a curve as precisely."""
-    mass, squares = cells.mass.sum(axis=1), cells.squares.sum(axis=1)
+    mass, squares = strips.mass.sum(axis=1), strips.squares.sum(axis=1)
     shares = mass / mass.sum()
     return min(MOST_EVIDENCE, float(1 / (squares / mass**2).sum() / shares.prod()))
 
 
-def _design_effect(rows: Rows, cells: Cells) -> float:
+def _design_effect(rows: Rows, strips: RowStrips) -> float:
     if rows.clusters is None:
         return 1.0
-    line = families.line(smoothed(cells.table()))
+    line = families.line(smoothed(strips.table()))
     return rows.design_effect(rows.labels - sigmoid(line.log_odds(rows.scores.log_odds)))

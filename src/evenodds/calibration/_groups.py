@@ -29,7 +29,7 @@ from evenodds.calibration._shrinkage import Lines, shrunk_lines
 from evenodds.calibration._validation import check_floor, check_probabilities, require
 
 FLOOR = 1e-15
-CELLS_PER_UNIT = 16  # of log-odds
+STRIPS_PER_UNIT = 16  # of log-odds
 FINE_BINS, MISFIT_BINS = 64, 8
 LEAST_INFORMATION = 8.0  # a group's sum of p(1 - p), below which it gets no curve of its own
 MISFIT_LEVEL = 0.1
@@ -134,15 +134,15 @@ def _worth_of_weights(rows: Rows, p: Floats, group: Indices, count: int) -> Floa
 
 def _fit_lines(table: Table, group: Indices, count: int) -> Lines:
     """Pool each group's rows of nearly equal log-odds first, which the many rounds repay."""
-    place = np.rint(table.x * CELLS_PER_UNIT).astype(np.intp)
+    place = np.rint(table.x * STRIPS_PER_UNIT).astype(np.intp)
     place -= place.min()
     width = int(place.max()) + 1
-    cell = group * width + place
-    if count * width <= 4 * len(cell):
-        used = np.flatnonzero(np.bincount(cell, table.weight))
+    strip = group * width + place
+    if count * width <= 4 * len(strip):
+        used = np.flatnonzero(np.bincount(strip, table.weight))
     else:
-        used, cell = np.unique(cell, return_inverse=True)
-    return shrunk_lines(table.grouped(cell), used // width, count)
+        used, strip = np.unique(strip, return_inverse=True)
+    return shrunk_lines(table.grouped(strip), used // width, count)
 
 
 def _own_shares(rows: Rows, fit: Table, common: Floats, group: Indices, count: int) -> Floats:
@@ -173,9 +173,9 @@ def _misfit_shares(rows: Rows, fit: Table, group: Indices, is_tested: Bools) -> 
     edges = quantile_edges(x, weight, FINE_BINS)
     # The groups that are not tested share a last row, which is dropped.
     row = np.where(is_tested, np.cumsum(is_tested) - 1, tested)
-    cell = row[group] * FINE_BINS + locate(edges, rows.scores.score)
+    strip = row[group] * FINE_BINS + locate(edges, rows.scores.score)
     residuals, variances = (
-        np.bincount(cell, term, (tested + 1) * FINE_BINS).reshape(-1, FINE_BINS)[:-1]
+        np.bincount(strip, term, (tested + 1) * FINE_BINS).reshape(-1, FINE_BINS)[:-1]
         for term in (fit.positives - fit.weight * fit.x, variance)
     )
     below = (variances.cumsum(axis=1) - variances / 2) / variances.sum(axis=1, keepdims=True)

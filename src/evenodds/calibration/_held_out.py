@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenodds._core import Floats, Rows, Scores, Table, sigmoid
-from evenodds.calibration._cells import Cells
 from evenodds.calibration._families import Fit
 from evenodds.calibration._folds import FOLDS, fold_sums
 from evenodds.calibration._isotonic import venn_abers_polyline
+from evenodds.calibration._strips import RowStrips
 
 REPEATED_BELOW = 600  # rows; fewer are cross-validated twice
 MOST_LEVERAGE = 0.95
@@ -25,18 +25,18 @@ class HeldOutLosses:
     """
 
     rows: Rows
-    cells: Cells
+    strips: RowStrips
     scale: float
     design_effect: float
     floor: float
 
     def of_no_change(self) -> Floats:
-        return self._losses(self.cells.probability, self.cells.mass)
+        return self._losses(self.strips.probability, self.strips.mass)
 
     def of_smooth(self, fit: Fit) -> Floats:
         """Leave out each row in turn, by one Newton step from the fit (Pregibon, 1981)."""
         p = sigmoid(fit.log_odds)
-        mass, squares = self.cells.mass, self.cells.squares
+        mass, squares = self.strips.mass, self.strips.squares
         row_weight = squares / np.where(mass > 0, mass, 1) * (self.scale * self.design_effect)
         reach = row_weight * fit.variance
         leverage = np.minimum(reach * p * (1 - p), MOST_LEVERAGE)
@@ -45,7 +45,7 @@ class HeldOutLosses:
 
     def of_steps(self) -> Floats:
         """Cross-validate, since a row can move a step further than a derivative shows."""
-        x, repeats = self.cells.x, 2 if self.rows.size < REPEATED_BELOW else 1
+        x, repeats = self.strips.x, 2 if self.rows.size < REPEATED_BELOW else 1
         losses = np.zeros(3)
         for folds in self._folds(repeats):
             predicted = np.full((FOLDS, len(x)), 0.5)
@@ -59,17 +59,17 @@ class HeldOutLosses:
         return losses / repeats
 
     def _folds(self, repeats: int) -> Iterator[Floats]:
-        """For each repeat, the cells' mass, of shape (classes, folds, cells)."""
-        rows, mass = self.rows, self.cells.mass
+        """For each repeat, the strips' mass, of shape (classes, folds, strips)."""
+        rows, mass = self.rows, self.strips.mass
         if rows.clusters is not None:
             table = rows.table("log_odds")
-            cell = np.searchsorted(self.cells.lowest, table.x, side="right") - 1
-            for weight, positives in fold_sums(rows, table, cell, repeats):
+            strip = np.searchsorted(self.strips.lowest, table.x, side="right") - 1
+            for weight, positives in fold_sums(rows, table, strip, repeats):
                 yield np.array([np.maximum(weight - positives, 0), positives])
             return
-        # A cell's rows of one class are alike, so only their number in each fold is drawn. With
+        # A strip's rows of one class are alike, so only their number in each fold is drawn. With
         # weights it is their effective number, which the nudge keeps from rounding by chance.
-        effective = mass**2 / np.maximum(self.cells.squares, 1e-300)
+        effective = mass**2 / np.maximum(self.strips.squares, 1e-300)
         sizes = np.maximum(np.rint(effective + 1e-6), mass > 0).astype(np.int64)
         rng = np.random.default_rng(0)
         for _ in range(repeats):
@@ -85,7 +85,7 @@ class HeldOutLosses:
             return np.asarray(self.scale * np.array([log_loss, squared_error, log_loss]))
         # Heavy negatives would make a run of light positives look like strong evidence. So each
         # class counts by its effective size, and the odds are tilted to match.
-        worth = self.cells.mass.sum(axis=1) / self.cells.squares.sum(axis=1)
+        worth = self.strips.mass.sum(axis=1) / self.strips.squares.sum(axis=1)
         tilt = np.array([worth[1] / worth[0], worth[0] / worth[1]])
         evidence = sum(
             worth[k] * np.vdot(np.log1p(tilt[k] * (1 - right[k]) / right[k]), mass[k])

@@ -28,11 +28,11 @@ class Lines(NamedTuple):
     slopes: Floats
 
 
-def shrunk_lines(cells: Table, group: Indices, count: int) -> Lines:
-    """Fit cells of log-odds, whose weights count independent rows."""
-    information = cells.weight * sigmoid(cells.x) * sigmoid(-cells.x)
-    pivot = information @ cells.x / information.sum()  # where the slope moves the level least
-    centred = cells._replace(x=cells.x - pivot)
+def shrunk_lines(strips: Table, group: Indices, count: int) -> Lines:
+    """Fit strips of log-odds, whose weights count independent rows."""
+    information = strips.weight * sigmoid(strips.x) * sigmoid(-strips.x)
+    pivot = information @ strips.x / information.sum()  # where the slope moves the level least
+    centred = strips._replace(x=strips.x - pivot)
     effects = np.zeros((2, count))  # the shift at the pivot, and the logarithm of the slope
     for turn in range(ROUNDS):
         step = _posterior_means(*_expand(centred, pivot, group, effects)) - effects
@@ -44,14 +44,14 @@ def shrunk_lines(cells: Table, group: Indices, count: int) -> Lines:
     return Lines(effects[0] + pivot * (1 - slopes), slopes)
 
 
-def _expand(cells: Table, pivot: float, group: Indices, effects: Floats) -> tuple[Floats, Floats]:
+def _expand(strips: Table, pivot: float, group: Indices, effects: Floats) -> tuple[Floats, Floats]:
     """Each group's log-likelihood near its effects, as pull . e - e . information . e / 2.
 
     The information's three rows are for the shift, both, and the slope.
     """
-    x = cells.x * np.exp(effects[1])[group]
+    x = strips.x * np.exp(effects[1])[group]
     p = sigmoid(pivot + effects[0][group] + x)
-    residual, variance = cells.positives - cells.weight * p, cells.weight * p * (1 - p)
+    residual, variance = strips.positives - strips.weight * p, strips.weight * p * (1 - p)
     terms = (residual, residual * x, variance, variance * x, variance * x * x)
     sums = np.array([np.bincount(group, term, effects.shape[1]) for term in terms], float)
     return sums[:2] + sums[2:4] * effects[0] + sums[3:] * effects[1], sums[2:]

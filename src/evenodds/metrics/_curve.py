@@ -7,7 +7,7 @@ import numpy as np
 
 from evenodds._core import Floats, Table, logit, sigmoid, solve, sum_chunks
 from evenodds.calibration import line
-from evenodds.metrics._cells import Cells
+from evenodds.metrics._strips import Strips
 
 MAX_KNOTS = 24
 PRIOR_ROWS = 0.01  # of each class, spread over all scores, so that the fit is always finite
@@ -17,9 +17,9 @@ RIDGE = 1e-9
 
 
 class SmoothCurve(NamedTuple):
-    """`coefficients` are the fitted log-odds at the knots; `rate` is the fit in each cell."""
+    """`coefficients` are the fitted log-odds at the knots; `rate` is the fit in each strip."""
 
-    cells: Cells
+    strips: Strips
     knots: Floats
     coefficients: Floats
     hessian: Floats
@@ -31,15 +31,15 @@ class SmoothCurve(NamedTuple):
 
     @property
     def distances(self) -> Floats:
-        return np.abs(self.rate - self.cells.p)
+        return np.abs(self.rate - self.strips.p)
 
     def mean_distance(self) -> float:
-        return float(self.cells.weight @ self.distances / self.cells.weight.sum())
+        return float(self.strips.weight @ self.distances / self.strips.weight.sum())
 
     def distance_quantile(self, share: float, size: float) -> float:
         """Interpolated between neighbours among `size` rows, as NumPy and R do."""
         order = np.argsort(self.distances)
-        rows = np.cumsum(self.cells.weight[order]) * (size / self.cells.weight.sum())
+        rows = np.cumsum(self.strips.weight[order]) * (size / self.strips.weight.sum())
         first_rows = np.append(0, rows[:-1])
         places = np.column_stack([first_rows, np.maximum(rows - 1, first_rows)]).ravel()
         return float(np.interp(share * (size - 1), places, self.distances[order].repeat(2)))
@@ -82,31 +82,31 @@ def _knot_shares(count: int) -> Floats:
     return np.array([normal.cdf(z) for z in np.linspace(1, -1, count) * normal.inv_cdf(count**-2)])
 
 
-def _knots(cells: Cells, fitted: Floats, rarer_size: float) -> Floats:
+def _knots(strips: Strips, fitted: Floats, rarer_size: float) -> Floats:
     """More with more events, so that the curve's bias stays below its noise.
 
     They lie at quantiles of a mixture: half the rows, and half the doubt in the outcome.
     """
-    x = cells.log_odds
+    x = strips.log_odds
     count = int(np.clip(round(2 * rarer_size**0.2), 3, MAX_KNOTS))
     knots = x
     if len(x) > count:
-        doubt = cells.weight * (fitted * (1 - fitted) + 1e-12)
-        mixture = np.cumsum(doubt / doubt.sum() + cells.weight / cells.weight.sum()) / 2
+        doubt = strips.weight * (fitted * (1 - fitted) + 1e-12)
+        mixture = np.cumsum(doubt / doubt.sum() + strips.weight / strips.weight.sum()) / 2
         knots = x[np.searchsorted(mixture, _knot_shares(count) + 1e-10)]
         if knots[0] == knots[-1]:
             knots = x[[0, -1]]
     return np.asarray(knots[np.diff(knots, prepend=-np.inf) > 1e-6])
 
 
-def smooth_curve(cells: Cells, rarer_size: float, ends: Floats) -> SmoothCurve:
-    """Fit cells that hold both classes. `rarer_size` is the rarer class's effective rows."""
-    x, total, hits = cells.log_odds, cells.weight.sum(), cells.positives.sum()
-    prior = cells.weight * (PRIOR_ROWS * min(hits, total - hits) / rarer_size / total)
-    table = Table(x, cells.weight + 2 * prior, cells.positives + prior)
+def smooth_curve(strips: Strips, rarer_size: float, ends: Floats) -> SmoothCurve:
+    """Fit strips that hold both classes. `rarer_size` is the rarer class's effective rows."""
+    x, total, hits = strips.log_odds, strips.weight.sum(), strips.positives.sum()
+    prior = strips.weight * (PRIOR_ROWS * min(hits, total - hits) / rarer_size / total)
+    table = Table(x, strips.weight + 2 * prior, strips.positives + prior)
     if np.ptp(x) > 1e-6:
         straight = line(table)
-        knots = _knots(cells, sigmoid(straight.log_odds(x)), rarer_size)
+        knots = _knots(strips, sigmoid(straight.log_odds(x)), rarer_size)
         start = straight.log_odds(knots)
     else:
         knots, start = x[:1], logit(np.array([table.base_rate]))
@@ -115,7 +115,7 @@ def smooth_curve(cells: Cells, rarer_size: float, ends: Floats) -> SmoothCurve:
     coefficients, hessian = solve(
         basis, table.weight, table.positives, start, penalty=penalty, tolerance=1e-13
     )
-    return SmoothCurve(cells, knots, coefficients, hessian, sigmoid(coefficients @ basis), ends)
+    return SmoothCurve(strips, knots, coefficients, hessian, sigmoid(coefficients @ basis), ends)
 
 
 def level_shift(log_odds: Floats, weight: Floats, positives: float, start: float = 0.0) -> float:

@@ -40,9 +40,9 @@ def threshold_for_costs(false_positive: float, false_negative: float) -> float:
 
 
 def net_benefit(evidence: Evidence, thresholds: ArrayLike | None) -> NetBenefit:
-    cells, rate = evidence.cells, evidence.positives.sum() / evidence.total
+    strips, rate = evidence.strips, evidence.positives.sum() / evidence.total
     if thresholds is None:  # up to where few rows are left to act on
-        top = cells.p[np.searchsorted(np.cumsum(cells.weight), 0.995 * evidence.total)]
+        top = strips.p[np.searchsorted(np.cumsum(strips.weight), 0.995 * evidence.total)]
         thresholds = np.linspace(0, min(0.99, max(top, 2 * rate)), 100)[1:]
     at = as_scores(np.atleast_1d(np.asarray(thresholds)), "probability", "thresholds")
     if at.max() == 1:

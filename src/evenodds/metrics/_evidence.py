@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evenodds._core import Floats, Indices, Rows, Strategy, chunks, sigmoid
-from evenodds.metrics._cells import Cells, equal_runs
 from evenodds.metrics._interval import NoIntervalError, t_quantile
 from evenodds.metrics._samples import Samples
+from evenodds.metrics._strips import Strips, equal_runs
 
 FEW_CLUSTERS = 5
 
@@ -91,19 +91,19 @@ class Evidence:
         return np.asarray(self.weight - self.positives)
 
     @property
-    def cells(self) -> Cells:
-        return self.apart.cells[0]
+    def strips(self) -> Strips:
+        return self.apart.strips[0]
 
     @cached_property
-    def cell_weights(self) -> Floats:
-        """The weight of a negative and of a positive in each cell: shape (2, cells)."""
-        return np.asarray(self.apart.class_weights[0][:, self.cells.starts])
+    def strip_weights(self) -> Floats:
+        """The weight of a negative and of a positive in each strip: shape (2, strips)."""
+        return np.asarray(self.apart.class_weights[0][:, self.strips.starts])
 
-    def cell_variances(self, rate: Floats) -> Floats:
-        """The variance of each cell's positives if that is their rate, and rows are independent."""
-        negative, positive = self.cell_weights
+    def strip_variances(self, rate: Floats) -> Floats:
+        """The variance of each strip's positives at that rate, if the rows are independent."""
+        negative, positive = self.strip_weights
         typical: Floats = negative * rate + positive * (1 - rate)
-        return self.cells.weight * rate * (1 - rate) * typical
+        return self.strips.weight * rate * (1 - rate) * typical
 
     @cached_property
     def places(self) -> Indices:
@@ -204,7 +204,7 @@ class Evidence:
     def step(self) -> float:
         """How far one more row, or cluster, of the rarer class would move a mean."""
         rarer = int(2 * self.positives.sum() < self.total)
-        weight = self.cells.weight @ self.cell_weights[rarer] / self.total
+        weight = self.strips.weight @ self.strip_weights[rarer] / self.total
         return float(weight * self.design_effect / self.total)
 
     def spread(self, outcomes: Outcomes) -> Spread:

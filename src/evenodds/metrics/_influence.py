@@ -159,9 +159,11 @@ def smooth_bounds(
     if metric != "calibration_in_the_large":
         return value - down, value + up
     # The interval is made for the number of positives, which is nearer to normal than its log.
-    cells, information = evidence.cells, _shifted(evidence, value)[1]
+    strips, information = evidence.strips, _shifted(evidence, value)[1]
     low, middle, high = (
-        level_shift(cells.log_odds, cells.weight, cells.positives.sum() + move * information, value)
+        level_shift(
+            strips.log_odds, strips.weight, strips.positives.sum() + move * information, value
+        )
         for move in (-down, 0, up)
     )
     if not np.isfinite(high - low):

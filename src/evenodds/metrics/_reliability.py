@@ -102,11 +102,11 @@ def corp_reliability(samples: Samples, level: float) -> Reliability:
 
 def smooth_reliability(evidence: Evidence, level: float) -> Reliability:
     """The spline behind ICI, at scores spread over the rows, with Wald's band on its log-odds."""
-    quantile, curve, cells = t_quantile(level, np.inf), evidence.apart.curves[0], evidence.cells
+    quantile, curve, strips = t_quantile(level, np.inf), evidence.apart.curves[0], evidence.strips
     if curve is None:
         raise EvenoddsError("A smooth curve needs rows of both classes. Use kind='binned'.")
-    starts = np.arange(0, len(cells.p), len(cells.p) // SMOOTH_POINTS + 1)
-    x, weight = cells.log_odds[starts], np.add.reduceat(cells.weight, starts)
+    starts = np.arange(0, len(strips.p), len(strips.p) // SMOOTH_POINTS + 1)
+    x, weight = strips.log_odds[starts], np.add.reduceat(strips.weight, starts)
     forecast, rate = sigmoid(x), curve.at(x)
     try:
         covariance = curve_covariance(evidence, level)[1]

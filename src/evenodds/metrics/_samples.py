@@ -29,9 +29,9 @@ from evenodds._core import (
     uniform_edges,
 )
 from evenodds.calibration import line, separated
-from evenodds.metrics._cells import Cells, pooled_cells
 from evenodds.metrics._curve import SmoothCurve, level_shift, smooth_curve
 from evenodds.metrics._smooth_ece import smooth_ece
+from evenodds.metrics._strips import Strips, pooled_strips
 from evenodds.metrics._typical_weights import typical_weights
 
 EPSILON = float(np.finfo(float).eps)
@@ -370,20 +370,22 @@ class Samples:
         return self.base_rate() / self.mean_probability()
 
     @cached_property
-    def cells(self) -> list[Cells]:
+    def strips(self) -> list[Strips]:
         found = []
         for weight, positives in zip(self.weight, self.positives, strict=True):
             drawn = slice(None) if weight.all() else weight > 0
             columns = (self.forecasts.log_odds, self.forecasts.p, weight, positives)
-            found.append(pooled_cells(*(column[drawn] for column in columns)))
+            found.append(pooled_strips(*(column[drawn] for column in columns)))
         return found
 
     @cached_property
     def shifts(self) -> Floats:
-        """Solved on the cells first, which leaves a step or two on all the forecasts."""
+        """Solved on the strips first, which leaves a step or two on all the forecasts."""
         found = []
-        for cells, weight, hits in zip(self.cells, self.weight, self.total_positives, strict=True):
-            rough = level_shift(cells.log_odds, cells.weight, hits)
+        for strips, weight, hits in zip(
+            self.strips, self.weight, self.total_positives, strict=True
+        ):
+            rough = level_shift(strips.log_odds, strips.weight, hits)
             found.append(level_shift(self.forecasts.log_odds, weight, hits, rough))
         return np.where(self.class_sizes.all(axis=1), found, np.nan)
 
@@ -394,10 +396,10 @@ class Samples:
     def curves(self) -> list[SmoothCurve | None]:
         """The smooth calibration curve, where there are rows of both classes."""
         found: list[SmoothCurve | None] = []
-        for cells, weight, sizes in zip(self.cells, self.weight, self.class_sizes, strict=True):
+        for strips, weight, sizes in zip(self.strips, self.weight, self.class_sizes, strict=True):
             is_drawn = weight > 0
             ends = self.forecasts.log_odds[[is_drawn.argmax(), -1 - is_drawn[::-1].argmax()]]
-            found.append(smooth_curve(cells, sizes.min(), ends) if sizes.all() else None)
+            found.append(smooth_curve(strips, sizes.min(), ends) if sizes.all() else None)
         return found
 
     def ici(self) -> Floats:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evenodds._core import Floats
-from evenodds.metrics._cells import equal_runs
 from evenodds.metrics._evidence import Evidence, Outcomes
+from evenodds.metrics._strips import equal_runs
 
 SHARES = (0.38, 0.22, 0.4)  # of the chance of a false alarm: level, slope, shape
 SHAPE_BINS = 10
@@ -39,12 +39,12 @@ class Tests(NamedTuple):
 
 def calibration_tests(evidence: Evidence, rounding: float = 0.0) -> Tests:
     """`rounding` is the most that a probability of exactly 0 may stand for."""
-    cells, surprise = evidence.cells, _surprise(evidence, rounding)
-    variances = evidence.cell_variances(cells.p)
+    strips, surprise = evidence.strips, _surprise(evidence, rounding)
+    variances = evidence.strip_variances(strips.p)
     if surprise == 0 or not variances.any() or evidence.rows.cluster_count == 1:
         return Tests(surprise, None, None)
-    lean = cells.log_odds - (variances / variances.sum()) @ cells.log_odds
-    has_slope = np.ptp(cells.log_odds[variances > 0]) > 1e-9
+    lean = strips.log_odds - (variances / variances.sum()) @ strips.log_odds
+    has_slope = np.ptp(strips.log_odds[variances > 0]) > 1e-9
     return Tests(
         min(_directed(evidence, np.ones(len(lean))), surprise or 1.0),
         _directed(evidence, np.where(variances > 0, lean, 0)) if has_slope else None,
@@ -65,18 +65,20 @@ def _surprise(evidence: Evidence, rounding: float) -> float | None:
 
 
 def _directed(evidence: Evidence, direction: Floats) -> float:
-    """The two-sided score test of the residuals times `direction`, which has a value a cell.
+    """The two-sided score test of the residuals times `direction`, which has a value a strip.
 
     Its tail is the saddlepoint's, since with few events the sum is far from normal.
     """
-    _, _, p, weight, positives = evidence.cells
+    _, _, p, weight, positives = evidence.strips
     score = float(direction @ (positives - weight * p))
     effect, robust = 1.0, math.inf
     if not evidence.is_plain:
-        outcomes = Outcomes.residuals(evidence.p, direction[evidence.run_of(evidence.cells.starts)])
+        outcomes = Outcomes.residuals(
+            evidence.p, direction[evidence.run_of(evidence.strips.starts)]
+        )
         effect = evidence.rows.design_effect(evidence.observed(outcomes))
         robust = score**2 / (evidence.squared(outcomes).sum() * effect or 1.0)
-    sizes = evidence.cell_weights * effect
+    sizes = evidence.strip_weights * effect
     steps = sizes * Outcomes.residuals(p, math.copysign(1, score) * direction)
     rates = weight * np.array([1 - p, p]) / sizes
     deviance = _deviance(abs(score), steps[rates > 0], rates[rates > 0])
@@ -114,8 +116,8 @@ def _binned(evidence: Evidence, variances: Floats) -> float | None:
     """A chi-squared test over bins that follow the information, if there can be three."""
     from scipy.special import chdtrc, rel_entr
 
-    cells = evidence.cells
-    doubt = cells.weight * cells.p * (1 - cells.p)
+    strips = evidence.strips
+    doubt = strips.weight * strips.p * (1 - strips.p)
     information = doubt * (doubt / np.where(variances > 0, variances, 1))
     count = min(SHAPE_BINS, int(information.sum() / evidence.local_effect / BIN_VARIANCE))
     # The outer bins hold less, since the information is spread over a wider range of scores there.
@@ -129,7 +131,7 @@ def _binned(evidence: Evidence, variances: Floats) -> float | None:
     starts[0] = 0
     weight, positives, expected, variance = (
         np.add.reduceat(each, starts)
-        for each in (cells.weight, cells.positives, cells.weight * cells.p, variances)
+        for each in (strips.weight, strips.positives, strips.weight * strips.p, variances)
     )
     gaps, rate, mean = positives - expected, (positives / weight).clip(0, 1), expected / weight
     # With few events Pearson's statistic is too large when they exceed, and the deviance when
@@ -138,7 +140,7 @@ def _binned(evidence: Evidence, variances: Floats) -> float | None:
     deviance = 2 * divergence * weight**2 * mean * (1 - mean) / variance
     statistic = min((gaps**2 / variance).sum(), deviance.sum())
     if not evidence.is_plain:
-        residuals, runs = Outcomes.residuals(evidence.p), cells.starts[starts]
+        residuals, runs = Outcomes.residuals(evidence.p), strips.starts[starts]
         apart, together = evidence.run_variances(residuals, runs)
         statistic /= max(1.0, together.sum() / apart.sum())
         covariance = np.diag(apart)

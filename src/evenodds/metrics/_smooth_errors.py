@@ -1,7 +1,7 @@
 """Intervals of the calibration errors that need no bins, from simulated noise.
 
 The lower end is the estimate less what noise alone makes of calibrated scores. The noise is drawn
-for cells and not for rows, so its cost does not grow with the rows.
+for strips and not for rows, so its cost does not grow with the rows.
 """
 
 import math
@@ -13,13 +13,13 @@ import numpy as np
 from evenodds._core import Floats, progress
 from evenodds.metrics._binned_errors import allowance
 from evenodds.metrics._bootstrap import batch_sizes
-from evenodds.metrics._cells import equal_runs
 from evenodds.metrics._curve import SmoothCurve, spline_basis
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._influence import centred, need_events
 from evenodds.metrics._interval import t_quantile, tails
 from evenodds.metrics._samples import sums_between
 from evenodds.metrics._smooth_ece import SLOTS, smooth_ece
+from evenodds.metrics._strips import equal_runs
 
 CURVE_EVENTS = 10
 CURVE_POINTS = 200
@@ -34,19 +34,19 @@ def curve_covariance(evidence: Evidence, level: float) -> tuple[SmoothCurve, Flo
     """The smooth curve, and its coefficients' covariance, widened from normal to Student's."""
     widening = (evidence.quantile(level) / t_quantile(level, np.inf)) ** 2
     need_events(evidence, CURVE_EVENTS)
-    curve, cells = evidence.apart.curves[0], evidence.cells
+    curve, strips = evidence.apart.curves[0], evidence.strips
     assert curve is not None  # both classes have rows
     bread = np.linalg.pinv(curve.hessian, hermitian=True)
     if evidence.is_plain:
         return curve, bread * widening
-    basis = spline_basis(curve.knots, cells.log_odds)
-    residuals = Outcomes.residuals(curve.rate[evidence.run_of(cells.starts)])
+    basis = spline_basis(curve.knots, strips.log_odds)
+    residuals = Outcomes.residuals(curve.rate[evidence.run_of(strips.starts)])
     # The curve's own variance is steadier, and the sandwich needs no assumption: take the larger.
-    meats = [(basis * evidence.cell_variances(curve.rate)) @ basis.T * evidence.local_effect]
+    meats = [(basis * evidence.strip_variances(curve.rate)) @ basis.T * evidence.local_effect]
     if evidence.rows.clusters is None:
-        meats.append((basis * cells.sums(evidence.squared(residuals))) @ basis.T)
+        meats.append((basis * strips.sums(evidence.squared(residuals))) @ basis.T)
     else:
-        sums = evidence.cluster_sums(residuals, cells.starts) @ basis.T
+        sums = evidence.cluster_sums(residuals, strips.starts) @ basis.T
         meats.append(sums.T @ sums)
         # Each knot lets the curve follow the clusters, and so hides some of their noise.
         widening *= 1 + 2 * len(curve.knots) / max(evidence.freedom, len(curve.knots))
@@ -74,14 +74,14 @@ class SimulatedNoise:
 
     @cached_property
     def _errors(self) -> Floats:
-        """The noise in each cell's gap, as a share of all rows.
+        """The noise in each strip's gap, as a share of all rows.
 
         The forecasts' own variance is too small if they are overconfident, and the observed one if
         events are few. This is their mixture, at the size of the larger.
         """
         evidence = self.evidence
-        stated = evidence.cell_variances(evidence.cells.p)
-        seen = evidence.cells.sums(evidence.squared(Outcomes.residuals(evidence.p)))
+        stated = evidence.strip_variances(evidence.strips.p)
+        seen = evidence.strips.sums(evidence.squared(Outcomes.residuals(evidence.p)))
         scale = max(stated.sum(), seen.sum()) / (stated.sum() + seen.sum() or 1.0)
         variances = (stated + seen) * scale * evidence.samples.design_effect
         return np.asarray(np.sqrt(variances) / evidence.total)
@@ -91,7 +91,7 @@ class SimulatedNoise:
 
         def measure(noise: Floats) -> Floats:
             noise *= self._errors
-            p = evidence.cells.p
+            p = evidence.strips.p
             return smooth_ece(lambda at: sums_between(np.searchsorted(p, at), noise))
 
         low = value - self._highest(self._simulate(len(self._errors), measure))
@@ -108,12 +108,12 @@ class SimulatedNoise:
         """
         from scipy.optimize import isotonic_regression
 
-        evidence, cells = self.evidence, self.evidence.cells
-        heavy_rows = evidence.total / evidence.cell_weights.max()
-        starts = equal_runs(cells.weight, int(np.clip(heavy_rows / 10, 1, CURVE_POINTS)))
+        evidence, strips = self.evidence, self.evidence.strips
+        heavy_rows = evidence.total / evidence.strip_weights.max()
+        starts = equal_runs(strips.weight, int(np.clip(heavy_rows / 10, 1, CURVE_POINTS)))
         weight, positives, expected, variance = (
             np.add.reduceat(each, starts)
-            for each in (cells.weight, cells.positives, cells.weight * cells.p, self._errors**2)
+            for each in (strips.weight, strips.positives, strips.weight * strips.p, self._errors**2)
         )
         shares, p, rate = weight / evidence.total, expected / weight, positives / weight
 
@@ -154,14 +154,14 @@ class SimulatedNoise:
         evidence, summary = self.evidence, SUMMARIES[metric]
         curve, covariance = curve_covariance(evidence, self.level)
         marks = (np.arange(CURVE_POINTS) + 0.5) / CURVE_POINTS * evidence.total
-        points = np.searchsorted(np.cumsum(curve.cells.weight), marks)
-        rate, gaps = curve.rate[points], (curve.rate - curve.cells.p)[points]
+        points = np.searchsorted(np.cumsum(curve.strips.weight), marks)
+        rate, gaps = curve.rate[points], (curve.rate - curve.strips.p)[points]
         variances, axes = np.linalg.eigh(covariance)
         root = (axes * np.sqrt(variances.clip(min=0))) @ axes.T
         # Where the curve nears 0 or 1 by chance, the forecast says how far it could have moved.
-        doubt, p = rate * (1 - rate), curve.cells.p[points]
+        doubt, p = rate * (1 - rate), curve.strips.p[points]
         scale = np.sqrt(doubt * np.maximum(doubt, p * (1 - p)))
-        effects = root @ spline_basis(curve.knots, curve.cells.log_odds[points]) * scale
+        effects = root @ spline_basis(curve.knots, curve.strips.log_odds[points]) * scale
 
         def measure(noise: Floats) -> Floats:
             moves = noise @ effects

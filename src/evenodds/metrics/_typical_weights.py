@@ -8,7 +8,7 @@ in each tenth of the rows, drawn towards its overall one where it has few rows.
 import numpy as np
 
 from evenodds._core import Floats, chunks, sum_chunks, sum_runs
-from evenodds.metrics._cells import equal_runs
+from evenodds.metrics._strips import equal_runs
 
 LOCAL_RANGES = 10
 FEW_ROWS = 10

@@ -10,11 +10,11 @@ import numpy as np
 from evenodds._core import EvenoddsError
 from evenodds.calibration import is_reversed
 from evenodds.metrics._binned_errors import Gaps
-from evenodds.metrics._cells import equal_runs
 from evenodds.metrics._estimates import Estimates, bounded
 from evenodds.metrics._evidence import Evidence, Outcomes
 from evenodds.metrics._interval import Interval
 from evenodds.metrics._significance import Tests, calibration_tests, holm
+from evenodds.metrics._strips import equal_runs
 
 ALPHA = 0.05
 WIDEST_TOLERANCE, RELATIVE_TOLERANCE = 0.02, 0.1
@@ -144,12 +144,12 @@ def tolerance_for(doubt: float) -> float:
 
 def verdict_gaps(evidence: Evidence) -> Gaps:
     """The gaps in bins that follow the rows and the doubt, and grow in number with the events."""
-    cells = evidence.cells
+    strips = evidence.strips
     count = int(np.clip(round(2 * evidence.apart.class_sizes.min() ** 0.25), 2, MOST_GAP_BINS))
-    starts = cells.starts
+    starts = strips.starts
     if len(starts) > 2 * count:
-        doubt = cells.weight * (cells.p * (1 - cells.p) + 1e-300)
-        starts = starts[equal_runs(cells.weight / evidence.total + doubt / doubt.sum(), count)]
+        doubt = strips.weight * (strips.p * (1 - strips.p) + 1e-300)
+        starts = starts[equal_runs(strips.weight / evidence.total + doubt / doubt.sum(), count)]
     return Gaps.of(evidence, starts)
 
 

@@ -1,4 +1,4 @@
-"""Rows summed into narrow cells of rising log-odds, so that many cost no more to fit than few."""
+"""Rows summed into narrow strips of rising log-odds, so that many cost no more to fit than few."""
 
 from typing import NamedTuple
 
@@ -19,14 +19,14 @@ from evenodds._core import (
     sum_runs,
 )
 
-FINE_CELLS = 1 << 16  # of equal count; up to so many rows, each distinct score has its own
-COARSE_CELLS = 256  # of equal count, which the slots of `fine_slots` then divide
-TAIL_MARKS = 128  # narrower cells at each end, where the scores lie far apart
+FINE_STRIPS = 1 << 16  # of equal count; up to so many rows, each distinct score has its own
+COARSE_STRIPS = 256  # of equal count, which the slots of `fine_slots` then divide
+TAIL_MARKS = 128  # narrower strips at each end, where the scores lie far apart
 LEAST_WEIGHT = 1e-100  # its square does not round to zero
 
 
-class Cells(NamedTuple):
-    """`x` and `probability` are means, and `lowest` is each cell's least log-odds.
+class RowStrips(NamedTuple):
+    """`x` and `probability` are means, and `lowest` is each strip's least log-odds.
 
     `mass` sums the weights and `squares` their squares: negatives in row 0, positives in row 1.
     """
@@ -41,22 +41,22 @@ class Cells(NamedTuple):
     def table(self, scale: float = 1.0) -> Table:
         return Table(self.x, self.mass.sum(axis=0) * scale, self.mass[1] * scale)
 
-    def coarsened(self) -> "Cells":
-        """About a thousand cells at most, narrow both in log-odds and in rank."""
+    def coarsened(self) -> "RowStrips":
+        """About a thousand strips at most, narrow both in log-odds and in rank."""
         ranks = (np.cumsum(self.counts) - self.counts / 2) / self.counts.sum()
-        starts = run_starts(fine_slots(self.x, self.counts) + np.floor(ranks * COARSE_CELLS))
+        starts = run_starts(fine_slots(self.x, self.counts) + np.floor(ranks * COARSE_STRIPS))
         weight = self.mass.sum(axis=0)
         counts, mass, squares = (np.add.reduceat(sums, starts, axis=-1) for sums in self[3:])
         x, p = (_means(values, weight, starts) for values in self[:2])
-        return Cells(x, p, self.lowest[starts], counts, mass, squares)
+        return RowStrips(x, p, self.lowest[starts], counts, mass, squares)
 
 
-def fine_cells(rows: Rows) -> Cells:
-    """Counted rows fall into the cells that the repeated rows would."""
+def fine_strips(rows: Rows) -> RowStrips:
+    """Counted rows fall into the strips that the repeated rows would."""
     log_odds = rows.scores.log_odds
     if rows.mass is None:  # sorting values takes a fraction of the time and memory of an argsort
         x = np.sort(log_odds)
-        starts = _cell_starts(x, None, rows.size)
+        starts = _strip_starts(x, None, rows.size)
         counts = np.diff(starts, append=len(x)).astype(float)
         events = log_odds[rows.labels]
         events.sort()
@@ -68,7 +68,7 @@ def fine_cells(rows: Rows) -> Cells:
         x, labels, weight = log_odds[order], rows.labels[order], rows.mass[order]
         weight.clip(min=LEAST_WEIGHT, out=weight)
         repeats = None if rows.counts is None else rows.counts[order]
-        starts = _cell_starts(x, repeats, rows.size)
+        starts = _strip_starts(x, repeats, rows.size)
         counts = np.add.reduceat(ones(len(x)) if repeats is None else repeats, starts)
         means = _means(x, weight, starts)
         mass = squares = sum_runs(_by_class, starts, weight, labels)
@@ -79,14 +79,14 @@ def fine_cells(rows: Rows) -> Cells:
     # Only exact 0 and 1 lie at the limits.
     low, high = rows.scores.limits
     probability = np.where(means <= low, 0, np.where(means >= high, 1, sigmoid(means)))
-    return Cells(means, probability, x[starts], counts, mass, squares)
+    return RowStrips(means, probability, x[starts], counts, mass, squares)
 
 
-def _cell_starts(x: Floats, counts: Floats | None, size: int) -> Indices:
-    """Where each cell of the sorted scores begins. Ties share a cell, and common ones fill it."""
-    if size <= FINE_CELLS:
+def _strip_starts(x: Floats, counts: Floats | None, size: int) -> Indices:
+    """Where each strip of the sorted scores begins. Ties share a strip, and common ones fill it."""
+    if size <= FINE_STRIPS:
         return run_starts(x)
-    step = size // FINE_CELLS + 1
+    step = size // FINE_STRIPS + 1
     tail = np.geomspace(1, 16 * step, TAIL_MARKS).astype(np.intp)
     places = np.unique(np.concatenate([np.arange(0, size, step), tail, size - tail]))
     marks = x[places if counts is None else entries_at(places, counts)]

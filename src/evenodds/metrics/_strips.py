@@ -1,4 +1,4 @@
-"""Forecasts pooled into narrow cells, so that curves and tests cost the same at any size."""
+"""Forecasts pooled into narrow strips, so that curves and tests cost the same at any size."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from evenodds._core import Floats, Indices, sum_runs
 
-CELLS = 512  # of equal weight, and as many again of equal width
+STRIPS = 512  # of equal weight, and as many again of equal width
 
 
-class Cells(NamedTuple):
+class Strips(NamedTuple):
     """Runs of sorted forecasts: where each starts, its means and its sums."""
 
     starts: Indices
@@ -34,14 +34,14 @@ def equal_runs(amounts: Floats, count: int) -> Indices:
     return np.unique(np.append(0, starts[starts < len(amounts)]))
 
 
-def pooled_cells(log_odds: Floats, p: Floats, weight: Floats, positives: Floats) -> Cells:
-    """Up to 1,024 distinct forecasts are each their own cell."""
-    if len(p) <= 2 * CELLS:
-        return Cells(np.arange(len(p)), log_odds, p, weight, positives)
-    low, high = np.arcsinh(log_odds[[0, -1]] / 4)  # far out, cells may be wider
-    marks = np.sinh(np.linspace(low, high, CELLS + 1)[1:-1]) * 4
+def pooled_strips(log_odds: Floats, p: Floats, weight: Floats, positives: Floats) -> Strips:
+    """Up to 1,024 distinct forecasts are each their own strip."""
+    if len(p) <= 2 * STRIPS:
+        return Strips(np.arange(len(p)), log_odds, p, weight, positives)
+    low, high = np.arcsinh(log_odds[[0, -1]] / 4)  # far out, strips may be wider
+    marks = np.sinh(np.linspace(low, high, STRIPS + 1)[1:-1]) * 4
     by_width = np.searchsorted(log_odds, marks).clip(max=len(p) - 1)
-    starts = np.union1d(equal_runs(weight, CELLS), by_width)
+    starts = np.union1d(equal_runs(weight, STRIPS), by_width)
     mass, hits = (np.add.reduceat(each, starts) for each in (weight, positives))
     x, mean = (sum_runs(np.multiply, starts, weight, each) for each in (log_odds, p))
-    return Cells(starts, x / mass, (mean / mass).clip(0, 1), mass, hits)
+    return Strips(starts, x / mass, (mean / mass).clip(0, 1), mass, hits)
