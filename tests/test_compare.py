@@ -291,6 +291,7 @@ def test_two_jobs_of_a_sweep(own):
     compare = ("evenodds", "compare", "sweeps/one/0", "sweeps/one/1")
     output = own.run(*compare, "--fail-on-regression", "--html", "page.html", fails=True)
     assert "logistic_regression  platt to histogram  brier" in output
+    assert "Replaced: the calibrator platt, by histogram." in output
     assert "No model was retrained" in " ".join(output.split())
     own.append("data/example.csv", "5,1.0,basic,yes\n")
     assert "Run the sweep again" in own.run(*compare, fails=True)

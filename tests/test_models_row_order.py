@@ -57,6 +57,7 @@ def test_rows_sorted_by_subject_stop_until_the_subjects_are_named():
 
 
 @pytest.mark.parametrize("draws", [12, pytest.param(600, marks=pytest.mark.slow)])
+@pytest.mark.filterwarnings("error:The scores run the wrong way")
 def test_rows_in_a_random_order_or_sorted_by_label_are_let_through(draws):
     """An unsteady model's folds differ from each other, which is no sign of an order."""
     for seed in range(draws):

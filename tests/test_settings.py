@@ -89,7 +89,8 @@ def test_a_bad_setting_is_named_and_nothing_is_written(conf, monkeypatch, overri
     monkeypatch.setenv("EVENODDS_OVERRIDES", override)
     with pytest.raises(EvenoddsError, match=named):
         compose.run(MAIN)
-    assert [file.name for file in conf.parent.iterdir()] == ["conf"]
+    # The store may have remembered the digests of some code.
+    assert {file.name for file in conf.parent.iterdir()} - {".evenodds"} == {"conf"}
 
 
 def test_a_copied_model_file_must_be_renamed_inside_too(conf):

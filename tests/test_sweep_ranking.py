@@ -135,6 +135,9 @@ def test_other_rows_other_bins_and_failures_are_said_plainly():
     assert of(entry(P, a="1"), entry(P**3, "other", a="2")) == ["lowest", "higher"]
     assert of(entry(P, a="1"), entry(P, binning="5", a="2"), metric="ece") == ["other bins"] * 2
     assert of(entry(P, a="1"), entry(None, a="2")) == ["unopposed", "failed"]
+    key = "shift.rotation"
+    shifted = Sweep([entry(P, **{key: "0"}), entry(P**3, **{key: "15"})], [key])
+    assert standings(shifted, key) == ["lowest", "higher"]
 
 
 def test_a_method_that_always_failed_is_not_called_unaffected():

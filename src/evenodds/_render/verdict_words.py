@@ -87,8 +87,8 @@ def _conclusion(verdict: GapVerdict) -> str:
     if verdict.status == "miscalibrated":
         size = f"{_points(low)} to {_points(high)}" if low else f"up to {_points(high)}"
         return (
-            f"Miscalibrated ({test}): off by {size} percentage points on average, and the "
-            f"tolerance is {_points(verdict.tolerance)}."
+            f"Miscalibrated ({test}): off by {size} percentage points on average. The estimate "
+            f"is {_points(estimate)}, and the tolerance is {_points(verdict.tolerance)}."
         )
     found = "No clear sign of an error"
     if is_real:

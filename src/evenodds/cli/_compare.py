@@ -9,7 +9,7 @@ from pathlib import Path
 from evenodds._core import EvenoddsError
 from evenodds._render import Block, Bullets, Folded, Heading, to_text
 from evenodds.cli._pages import check_pages, write_pages
-from evenodds.pipeline import CLAIMS_FILE, MAIN, require_reported, require_run
+from evenodds.pipeline import MAIN, require_reported, require_run
 from evenodds.pipeline.compare import (
     WORKSPACE,
     Comparison,
@@ -20,6 +20,7 @@ from evenodds.pipeline.compare import (
     read_given_seeds,
     read_side,
 )
+from evenodds.studies import CLAIMS_FILE
 
 REGRESSED = 3
 NOT_JUDGED = "not judged"

@@ -156,6 +156,12 @@ def cross_fit(
     def scores_in(folds: list[Fold]) -> list[Floats]:
         return [scores_of(fold.prediction, score_type) for fold in folds]
 
+    def calibrate(scores: Floats, rows: Indices, scorer: Scorer) -> AnyCalibrator:
+        # The model was trained on these very labels, so its scores cannot be the other class's.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The scores run the wrong way")
+            return sample.fit_calibrator(method, scores, score_type, rows, scorer)
+
     scores = scores_in(folds)
     if check_order and are_in_order(trainer.whole.features, splits, scores, sample.targets):
         compare_with_shuffled(
@@ -169,7 +175,7 @@ def cross_fit(
     if ensemble:
         scorers: list[Scorer] = [fold.adapter for fold in folds if fold.adapter is not None]
         calibrators = [
-            sample.fit_calibrator(method, held, score_type, split.held_out, scorer)
+            calibrate(held, split.held_out, scorer)
             for held, split, scorer in zip(scores, splits, scorers, strict=True)
         ]
         return Members(scorers, calibrators, sample)
@@ -178,8 +184,7 @@ def cross_fit(
     for held, split in zip(scores[::-1], splits[::-1], strict=True):
         pooled[split.held_out] = held
     rows, whole = np.unique(np.concatenate([split.held_out for split in splits])), trainer.train()
-    calibrator = sample.fit_calibrator(method, pooled[rows], score_type, rows, whole)
-    return Members([whole], [calibrator], sample)
+    return Members([whole], [calibrate(pooled[rows], rows, whole)], sample)
 
 
 def _is_one_class(targets: Vector, weights: Floats | None = None) -> bool:

@@ -59,7 +59,6 @@ from .results.exploring import (
     trace_learning as trace_learning,
 )
 from .results.files import (
-    CLAIMS_FILE as CLAIMS_FILE,
     DRAWN as DRAWN,
     EXPLORATIONS as EXPLORATIONS,
     METRICS_FILE as METRICS_FILE,

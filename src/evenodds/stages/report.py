@@ -3,7 +3,6 @@
 from evenodds._core import write_json, write_text
 from evenodds._render import to_html, to_markdown
 from evenodds.pipeline import (
-    CLAIMS_FILE,
     PROVENANCE,
     REPORT,
     Workspace,
@@ -13,7 +12,7 @@ from evenodds.pipeline import (
     rounded,
     write_paper,
 )
-from evenodds.studies import Judgements, study_of
+from evenodds.studies import CLAIMS_FILE, Judgements, study_of
 
 
 def run(workspace: Workspace) -> None:

@@ -1,4 +1,4 @@
-from ._claims import Judgements as Judgements
+from ._claims import CLAIMS_FILE as CLAIMS_FILE, Judgements as Judgements
 from ._register import (
     experiment_named as experiment_named,
     recorded_jobs as recorded_jobs,

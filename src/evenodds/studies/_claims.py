@@ -21,6 +21,8 @@ from evenodds.studies._quantities import (
 )
 from evenodds.studies._rules import Effect, Equivalent, Published, Reproduced, Rule, Sample
 
+CLAIMS_FILE = "claims.json"
+
 Measured = dict[str, Interval]  # one run's quantities, by the key of their check
 
 

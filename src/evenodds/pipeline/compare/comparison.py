@@ -178,7 +178,13 @@ class Comparison:
         return [change for change in changes if change.before != change.after]
 
     def added_and_removed(self) -> list[str]:
-        notes = []
+        replaced = (
+            f"Replaced: the {kind} {old}, by {new}."
+            for match in self.matches
+            for kind, old, new in zip(("model", "calibrator"), match.old, match.new, strict=True)
+            if old != new
+        )
+        notes = list(dict.fromkeys(replaced))
         for word, side, matched in (
             ("Added", self.after, {match.new for match in self.matches}),
             ("Removed", self.before, {match.old for match in self.matches}),

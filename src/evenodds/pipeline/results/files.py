@@ -16,7 +16,7 @@ from evenodds.pipeline.parquet import write_table
 from evenodds.pipeline.results.evaluation import FORMAT_VERSION, Evaluation, MethodResult
 
 METRICS_FILE, EVALUATION, DRAWS = "metrics.json", "evaluation.json", "draws.parquet"
-EXPLORATIONS, PROVENANCE, CLAIMS_FILE = "explorations.json", "provenance.json", "claims.json"
+EXPLORATIONS, PROVENANCE = "explorations.json", "provenance.json"
 SUMMARY, CURVES, FIGURES, REPORT = "summary.json", "curves", "figures", "report.html"
 
 DRAWN = ("accuracy", "f1", "auc", "brier", "log_loss", "ece")

@@ -160,6 +160,7 @@ class Sweep:
             obstacle = "unopposed"
         ranks = dict(zip(whole, rank(runs, compared=not obstacle), strict=True)) if runs else {}
         is_paired = len({tuple(each.rows for each in own) for own in found}) < 2
+        is_paired &= not any(key.startswith("shift") for key in keys)  # the same rows, but harder
         return Contest(held, {labels: ranks.get(labels) for labels in entries}, is_paired, obstacle)
 
 

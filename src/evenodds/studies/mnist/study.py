@@ -6,18 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from evenodds._core import read_json
 from evenodds._render import Block, Callout, Heading, Line, Link, counted, listed
-from evenodds.pipeline import (
-    CLAIMS_FILE,
-    MAIN,
-    Additions,
-    Idx,
-    Run,
-    Workspace,
-    provenance_of,
-    stale_parts,
-)
+from evenodds.pipeline import MAIN, Additions, Idx, Run, Workspace, provenance_of, stale_parts
 from evenodds.studies import _claim_text as text, _rules as rules
-from evenodds.studies._claims import Judgement, Judgements, judge
+from evenodds.studies._claims import CLAIMS_FILE, Judgement, Judgements, judge
 from evenodds.studies._experiment import Experiment
 from evenodds.studies._study import Study
 from evenodds.studies.mnist import discoveries, naive_bayes, opening, rotation, seeds, sigmoid_form
