@@ -406,3 +406,19 @@ def test_a_split_by_time_trains_on_the_past():
 def test_a_part_with_one_class_is_refused():
     with pytest.raises(EvenoddsError, match="valid part has 2 rows.*stratified"):
         parts("random", valid=0.001)
+
+
+def test_training_keeps_its_rows_while_another_run_replaces_the_pipelines(conf):
+    overrides = [["experiment=synthetic", f"seed={seed}"] for seed in (0, 1)]
+    first, second = (check_settings(compose_values(each)) for each in overrides)
+
+    def run(settings):
+        for step in (steps.fetch, steps.balance, steps.split):
+            step(settings, conf.parent / "data")
+        return pl.read_parquet("data/split.parquet")
+
+    rows, folder = run(first), steps.prepare_data(first)
+    assert not run(second).equals(rows)
+    (conf.parent / "data/dataset.parquet").unlink()
+    assert pl.read_parquet(folder / "split.parquet").equals(rows)
+    assert len(pl.read_parquet(folder / "dataset.parquet")) == len(rows)

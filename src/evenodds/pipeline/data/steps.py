@@ -1,12 +1,14 @@
 """Fetching, balancing and splitting. Each table carries the key of all that made it."""
 
+import shutil
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 import polars as pl
 from filelock import FileLock
 
-from evenodds._core import EvenoddsError
+from evenodds._core import EvenoddsError, replacing
 from evenodds.pipeline.data.balancing import balance_rows
 from evenodds.pipeline.data.features import LABEL, RESERVED, Fetched
 from evenodds.pipeline.data.keys import READERS, dataset_key, rows_key
@@ -48,17 +50,25 @@ def _read_current(path: Path, key: str, columns: list[str] | None = None) -> pl.
 
 
 def prepare_data(settings: DataSettings) -> Path:
-    """A folder with these settings' data set and split: the pipeline's, or one in the store."""
+    """A folder in the store with these settings' data set and split.
+
+    The pipeline's own files are copied if they fit. They are never used in place, since another
+    `dvc repro` may delete or replace them at any time.
+    """
     keys = {DATASET: dataset_key(settings.dataset), SPLIT: rows_key(settings, "balance", "split")}
 
     def is_current(folder: Path) -> bool:
         return all(read_note(folder / name).get("key") == key for name, key in keys.items())
 
-    if is_current(MAIN.data):
-        return MAIN.data.resolve()
     folder = store() / "data" / keys[SPLIT]
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
+        if is_current(folder):
+            return folder
+        if is_current(MAIN.data):
+            for name in keys:
+                with suppress(FileNotFoundError), replacing(folder / name) as scratch:
+                    shutil.copyfile(MAIN.data / name, scratch)
         if not is_current(folder):
             for step in (fetch, balance, split):
                 step(settings, folder)
