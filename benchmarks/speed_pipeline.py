@@ -77,13 +77,19 @@ def train_afresh(name, command, overrides=""):
     return [*row, took[1] if took else ""]
 
 
-def count_repeated_seeds():
-    count, folder = 0, ROOT / "studies/seeds"
+def train_two_seeds():
+    """The timed row, and how far the predictions lie from the committed ones."""
+    shutil.rmtree("studies")  # or the sweep would take predictions from the side studies
+    row = train_afresh("two seeds at once", "evenodds sweep seed=1,2")
+    distances, folder = [], ROOT / "studies/seeds"
     for name, record in json.loads((folder / "training.json").read_text()).items():
-        if (trained := Path(".evenodds/models", record["key"], "predictions.parquet")).exists():
+        if name.startswith(("1/", "2/")):
+            trained = pl.read_parquet(
+                Path(".evenodds/models", record["key"], "predictions.parquet")
+            )
             committed = pl.read_parquet(folder / "predictions" / f"{name}.parquet")
-            count += pl.read_parquet(trained).equals(committed)
-    return count
+            distances.append((trained["probability"] - committed["probability"]).abs().max())
+    return row, f"Both seeds' predictions are within {max(distances):.1e} of the committed ones."
 
 
 def study():
@@ -109,9 +115,9 @@ def study():
         )
         rows.append(train_afresh("smoke", "dvc repro --force", "experiment=smoke"))
 
-        shutil.rmtree("studies/seeds")  # or the sweep would take its predictions from there
-        rows.append(train_afresh("two seeds at once", "evenodds sweep seed=1,2"))
-        yield f"{count_repeated_seeds()} of their 10 models repeat the committed predictions."
+        row, agreement = train_two_seeds()
+        rows.append(row)
+        yield agreement
     runs = [1, 1, 1, 1, 2]  # how many plain runs each row stands for
     yield TextTable(
         ["run", "s", "MB", "the H2O network, s", "of the plain way"],
